@@ -1,0 +1,1 @@
+//! Octal games and graphs with a given number of perfect matchings.

@@ -1,0 +1,1 @@
+//! Exact and bounded arithmetic at word speed.

@@ -1,0 +1,1 @@
+//! Exact answers for games and random processes written as ordinary Python.

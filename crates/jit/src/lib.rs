@@ -1,0 +1,1 @@
+//! A state machine to native code that implements Game.

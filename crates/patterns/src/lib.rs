@@ -1,0 +1,1 @@
+//! Periods, formulas, recurrences and rules in a table of exact values.

@@ -1,0 +1,1 @@
+//! A flow graph to a state machine with small states.

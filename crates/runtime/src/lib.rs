@@ -1,0 +1,1 @@
+//! The values, heap and operations of a running model.

@@ -1,0 +1,89 @@
+//! What a run may spend, and the flag that stops it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+/// The limits of one run. Clones share their state, so one thread can watch and stop the others.
+#[derive(Clone, Debug)]
+pub struct Budget(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    stopped: Arc<AtomicBool>,
+    out_of_memory: AtomicBool,
+    memory: usize,
+    charged: AtomicUsize,
+    states: AtomicU64,
+}
+
+impl Budget {
+    /// A budget of `memory` bytes.
+    pub fn new(memory: usize) -> Self {
+        Self(Arc::new(Shared {
+            stopped: Arc::default(),
+            out_of_memory: AtomicBool::new(false),
+            memory,
+            charged: AtomicUsize::new(0),
+            states: AtomicU64::new(0),
+        }))
+    }
+
+    /// Asks every phase to stop soon.
+    pub fn stop(&self) {
+        self.0.stopped.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.0.stopped.load(Relaxed)
+    }
+
+    /// The flag behind [`Budget::is_stopped`], for crates that know nothing of solvers.
+    pub fn flag(&self) -> &Arc<AtomicBool> {
+        &self.0.stopped
+    }
+
+    pub fn memory(&self) -> usize {
+        self.0.memory
+    }
+
+    /// Claims `bytes` before a large allocation. Past the limit it stops the run and returns `false`.
+    #[must_use]
+    pub fn charge(&self, bytes: usize) -> bool {
+        let fits = self.0.charged.fetch_add(bytes, Relaxed).saturating_add(bytes) <= self.0.memory;
+        if !fits {
+            self.0.charged.fetch_sub(bytes, Relaxed);
+            self.exhaust_memory();
+        }
+        fits
+    }
+
+    pub fn refund(&self, bytes: usize) {
+        self.0.charged.fetch_sub(bytes, Relaxed);
+    }
+
+    /// Stops the run for want of memory.
+    pub fn exhaust_memory(&self) {
+        self.0.out_of_memory.store(true, Relaxed);
+        self.stop();
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
+        self.0.out_of_memory.load(Relaxed)
+    }
+
+    /// Reports progress.
+    pub fn add_states(&self, states: u64) {
+        self.0.states.fetch_add(states, Relaxed);
+    }
+
+    pub fn states(&self) -> u64 {
+        self.0.states.load(Relaxed)
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(usize::MAX)
+    }
+}

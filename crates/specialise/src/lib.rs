@@ -1,0 +1,1 @@
+//! Bytecode to a typed flow graph, by partial evaluation.
