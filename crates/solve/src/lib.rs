@@ -1,7 +1,24 @@
 //! The Game trait, the state store and the solvers.
 
+mod answer;
 mod budget;
+mod error;
 mod game;
+mod options;
+mod solution;
 
+pub use answer::{Answer, Distribution, Value, Winner};
 pub use budget::Budget;
+pub use error::{Error, Move};
 pub use game::{Edge, Edges, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Step};
+pub use options::{Method, Numbers, Options};
+pub use solution::{Choice, Position, Solution};
+
+/// Solves the cases `0..cases` of `game`, which share their states. Threads come from rayon's current pool.
+///
+/// # Errors
+/// The first case that has no answer stops the run.
+pub fn solve<G: Game>(game: &G, cases: usize, options: &Options, budget: &Budget) -> Result<Vec<Answer>, Error> {
+    let _ = (game, cases, options, budget);
+    Err(Error::Unsupported("the graph solver is not built yet"))
+}
