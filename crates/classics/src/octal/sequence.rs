@@ -1,0 +1,229 @@
+//! Extends the nimbers of a game by one block of heaps at a time.
+//!
+//! An option is *far* if both its parts come before the block, and *near* otherwise. The far options of all the block's
+//! heaps are handled in parallel; only the few near ones have to wait for the heap before.
+
+use pulp::Arch;
+use rayon::prelude::*;
+
+use super::pairs::{Pairs, first_missing, mark, see};
+use super::split::Split;
+use super::{Code, Nimber};
+
+/// The rows of one block stay within this many bytes, and so in cache.
+const BLOCK_BYTES: usize = 1 << 18;
+/// The options that make it worth handing work to another thread.
+const TASK_OPTIONS: usize = 1 << 15;
+/// The options in one block, which bounds the wait for a stop.
+const BLOCK_OPTIONS: usize = 1 << 28;
+/// A split is used if at most one heap in this many is rare.
+const SPARSE: usize = 16;
+
+pub(super) struct NimberTooLarge;
+
+pub(super) struct Sequence {
+    rules: Rules,
+    values: Vec<Nimber>,
+    /// A power of two above every value, and so above the nimber of every option.
+    width: usize,
+    sparse: Option<SparseSpace>,
+    /// The number of heaps at which the split is next chosen.
+    next_split: usize,
+    /// The heaps that the next sparse block guesses at.
+    guesses: usize,
+    rows: Vec<u8>,
+}
+
+struct Rules {
+    /// The counters that a move takes, by the number of heaps that it leaves.
+    takes: [Vec<usize>; 3],
+    arch: Arch,
+}
+
+struct SparseSpace {
+    split: Split,
+    /// In rising order, without heap 0.
+    rare: Vec<(usize, Nimber)>,
+    /// The row of a heap of each parity before any option is seen.
+    blank: [Vec<u8>; 2],
+}
+
+impl Sequence {
+    pub(super) fn new(code: &Code) -> Self {
+        Self::with_arch(code, Arch::new())
+    }
+
+    pub(super) fn with_arch(code: &Code, arch: Arch) -> Self {
+        let rules = Rules { takes: [0, 1, 2].map(|heaps| code.takes_leaving(heaps)), arch };
+        Self { rules, values: vec![0], width: 1, sparse: None, next_split: 0, guesses: 1, rows: Vec::new() }
+    }
+
+    pub(super) fn values(&self) -> &[Nimber] {
+        &self.values
+    }
+
+    pub(super) fn into_values(self) -> Vec<Nimber> {
+        self.values
+    }
+
+    /// Adds at least one heap, and stays below heap `end`.
+    pub(super) fn extend(&mut self, end: usize) -> Result<(), NimberTooLarge> {
+        let start = self.values.len();
+        if start >= self.next_split {
+            self.choose_split();
+        }
+        let room = (end - start).min(BLOCK_BYTES / self.width);
+        let last = match self.sparse.take() {
+            Some(mut sparse) => {
+                let last = self.sparse_block(&mut sparse, room);
+                self.sparse = Some(sparse);
+                last
+            }
+            None => self.dense_block(room),
+        };
+        self.values.push(Nimber::try_from(last).map_err(|_| NimberTooLarge)?);
+        if last == self.width {
+            self.width *= 2;
+            self.next_split = 0;
+        }
+        Ok(())
+    }
+
+    fn choose_split(&mut self) {
+        let heaps = self.values.len();
+        let (split, rare) = Split::best(&self.values, self.width, &self.rules.takes[2]);
+        self.next_split = heaps + heaps / 2;
+        self.sparse = (rare * SPARSE <= heaps).then(|| {
+            let heaps = self.values.iter().copied().enumerate().skip(1);
+            let blank = |parity, nimber| if split.is_rare(parity, nimber) { mark::OPEN } else { mark::COMMON };
+            SparseSpace {
+                split,
+                rare: heaps.filter(|&(heap, nimber)| split.is_rare(heap, nimber.into())).collect(),
+                blank: [0, 1].map(|parity| (0..self.width).map(|nimber| blank(parity, nimber)).collect()),
+            }
+        });
+    }
+
+    /// Adds at most `room` heaps by looking at all their options. The last one's nimber is returned, not added.
+    fn dense_block(&mut self, room: usize) -> usize {
+        let Self { rules, values, width, rows, .. } = self;
+        let (start, width) = (values.len(), *width);
+        let options = rules.takes[2].len() * start / 2 + 1;
+        // Near options are few enough, at this size, to seldom hold the nimber that the far ones lack.
+        let count = (start / 512).min(BLOCK_OPTIONS / options).clamp(1, room);
+        let sample = 4 * width / rules.takes[2].len().max(1);
+        rows.clear();
+        rows.resize(count * width, mark::OPEN);
+        let missing: Vec<usize> = (rows.par_chunks_mut(width).enumerate())
+            .with_min_len(TASK_OPTIONS.div_ceil(options))
+            .map_init(Vec::new, |pairs, (offset, row)| {
+                rules.far_pairs(values, start + offset, start, pairs);
+                first_missing(rules.arch, row, width, pairs, sample)
+            })
+            .collect();
+        for (offset, row) in rows.chunks_mut(width).enumerate() {
+            let heap = start + offset;
+            rules.mark_unsplit(values, heap, row);
+            for counters in rules.splittable(heap) {
+                Pairs::new(values, counters, 1..first_far(counters, start)).mark(row);
+            }
+            let mut nimber = missing[offset];
+            if row.get(nimber) == Some(&mark::SEEN) {
+                let mut pairs = Vec::new();
+                rules.far_pairs(values, heap, start, &mut pairs);
+                nimber = first_missing(rules.arch, row, width, &pairs, 0);
+            }
+            if nimber == width || offset + 1 == count {
+                return nimber;
+            }
+            values.push(nimber as Nimber);
+        }
+        unreachable!("the last row returns")
+    }
+
+    /// Like [`Self::dense_block`], but guesses that every heap is common, which the options with a rare part decide.
+    /// The guesses are then checked in parallel, and the block ends at the first that is wrong.
+    fn sparse_block(&mut self, sparse: &mut SparseSpace, room: usize) -> usize {
+        let Self { rules, values, width, rows, guesses, .. } = self;
+        let (start, width) = (values.len(), *width);
+        let options = rules.takes[2].len() * (sparse.rare.len() + width) + 1;
+        let count = (*guesses).min(BLOCK_OPTIONS / options).clamp(1, room);
+        let task = TASK_OPTIONS.div_ceil(options);
+        let rare_below = |heap| sparse.rare.partition_point(|&(rare, _)| rare < heap);
+        let (near, far) = sparse.rare.split_at(rare_below(count));
+
+        rows.resize(count * width, 0);
+        rows.par_chunks_mut(width).enumerate().with_min_len(task).for_each(|(offset, row)| {
+            row.copy_from_slice(&sparse.blank[(start + offset) % 2]);
+            rules.mark_rare(values, start + offset, far, row);
+        });
+
+        let mut last = 0;
+        for (offset, row) in rows.chunks_mut(width).enumerate() {
+            rules.mark_unsplit(values, start + offset, row);
+            rules.mark_rare(values, start + offset, near, row);
+            last = memchr::memchr(mark::COMMON, row).unwrap_or(width);
+            if last == width || offset + 1 == count {
+                break;
+            }
+            values.push(last as Nimber);
+        }
+
+        let wrong = (rows[..(values.len() + 1 - start) * width].par_chunks_mut(width).enumerate())
+            .with_min_len(task)
+            .map_init(Vec::new, |pairs, (offset, row)| {
+                let heap = start + offset;
+                let guess = values.get(heap).map_or(last, |&guess| guess.into());
+                rules.far_pairs(values, heap, heap, pairs);
+                let nimber = first_missing(rules.arch, row, guess, pairs, 2 * guess / pairs.len().max(1));
+                (nimber < guess).then_some((heap, nimber))
+            })
+            .find_map_first(|wrong| wrong);
+        *guesses = if wrong.is_some() { count / 2 } else { (*guesses).max(count + count / 4 + 1) };
+        let (heap, nimber) = wrong.unwrap_or((values.len(), last));
+        values.truncate(heap);
+        if sparse.split.is_rare(heap, nimber) {
+            sparse.rare.push((heap, nimber as Nimber));
+        }
+        nimber
+    }
+}
+
+/// The least part of `counters` that leaves a rest below `start`.
+fn first_far(counters: usize, start: usize) -> usize {
+    (counters + 1).saturating_sub(start)
+}
+
+impl Rules {
+    /// The numbers of counters that a move from `heap` can leave in two heaps.
+    fn splittable(&self, heap: usize) -> impl Iterator<Item = usize> {
+        self.takes[2].iter().filter_map(move |&taken| heap.checked_sub(taken))
+    }
+
+    /// The options of `heap` that leave two heaps, both below `start`.
+    fn far_pairs<'a>(&self, values: &'a [Nimber], heap: usize, start: usize, pairs: &mut Vec<Pairs<'a>>) {
+        pairs.clear();
+        let far = |counters| Pairs::new(values, counters, first_far(counters, start)..usize::MAX);
+        pairs.extend(self.splittable(heap).map(far));
+    }
+
+    /// Marks the options of `heap` that leave one heap or none.
+    fn mark_unsplit(&self, values: &[Nimber], heap: usize, row: &mut [u8]) {
+        if self.takes[0].contains(&heap) {
+            see(row, 0);
+        }
+        for &taken in self.takes[1].iter().filter(|&&taken| taken < heap) {
+            see(row, values[heap - taken]);
+        }
+    }
+
+    /// Marks the options of `heap` that leave two heaps, one of them among `rare`.
+    fn mark_rare(&self, values: &[Nimber], heap: usize, rare: &[(usize, Nimber)], row: &mut [u8]) {
+        for counters in self.splittable(heap) {
+            let fitting = rare.iter().rposition(|&(part, _)| part < counters).map_or(0, |last| last + 1);
+            for &(part, nimber) in &rare[..fitting] {
+                see(row, nimber ^ values[counters - part]);
+            }
+        }
+    }
+}
