@@ -1,0 +1,1 @@
+"""Random programs, solved by foregone and by replaying every play under CPython."""

@@ -1,0 +1,136 @@
+"""Compares foregone's answer to a program with the oracle's, and shrinks a program on which they differ."""
+
+import ast
+import itertools
+import json
+import subprocess
+import tempfile
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+from . import replay
+from .generate import FEATURES, KINDS, Program, generate
+
+SECONDS = 20
+
+
+def encode(value, modulus=None):
+    """A number or a tuple of them, as it stands in a JSON answer."""
+    if isinstance(value, list | tuple):
+        return [encode(item, modulus) for item in value]
+    value = Fraction(value)
+    return str(value.numerator * pow(value.denominator, -1, modulus) % modulus if modulus else value)
+
+
+def expected_line(program, arguments):
+    if program.kind == "impartial":
+        nimber, wins_misere = replay.impartial(program.source, arguments)
+        if "--misere" in program.options:
+            return {"winner": "first" if wins_misere else "second"}
+        return {"value": str(nimber), "winner": "first" if nimber else "second"}
+    modulus = int(program.options[1]) if "--mod" in program.options else None
+    law = replay.law(program.source, arguments, program.kind)
+    words = any(isinstance(result, str) for result in law)
+    line = {} if words else {"value": encode(replay.weighted_sum(law), modulus)}
+    if words or "--distribution" in program.options:
+        line["distribution"] = [
+            [result if isinstance(result, str | bool) else encode(result), encode(mass, modulus)]
+            for result, mass in sorted(law.items())
+        ]
+    return line
+
+
+def expected(program):
+    """The keys of each line of the answer, or the fault."""
+    cases = [dict(zip(program.sweep, values, strict=True)) for values in itertools.product(*program.sweep.values())]
+    try:
+        return [expected_line(program, arguments) for arguments in cases]
+    except replay.ModelError as fault:
+        return fault
+
+
+def program_for(seed, kinds=KINDS, features=FEATURES):
+    """The first program of this seed that is small enough to replay, and its answer."""
+    rng = Random(seed)
+    while True:
+        program = generate(rng, kinds, features)
+        try:
+            answer = expected(program)
+        except (replay.TooLargeError, RecursionError):
+            continue
+        if not isinstance(answer, replay.ModelError):
+            return program, answer
+        if rng.random() < 0.3:
+            # Search may rightly skip the play that raises.
+            return replace(program, options=("--method", "graph")), answer
+
+
+def command_line(program):
+    return [*(f"{name}={values[0]}..{values[-1]}" for name, values in program.sweep.items()), *program.options]
+
+
+def difference(binary, program, answer):
+    """How foregone departs from `answer`, with the kind of departure on the first line; or None."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model.py").write_text(program.source)
+        command = [binary, "solve", "model.py", *command_line(program), "--format", "json", "--max-memory", "1G"]
+        try:
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=SECONDS, check=False)
+        except subprocess.TimeoutExpired:
+            return f"no answer in {SECONDS} s"
+    if isinstance(answer, replay.ModelError):
+        return None if done.returncode == 1 else f"status {done.returncode} for a fault\n{answer}\n{done.stderr}"
+    if done.returncode:
+        return f"status {done.returncode}: {done.stderr.strip()}"
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    for line, wanted in itertools.zip_longest(lines, answer, fillvalue={}):
+        if not wanted or any(line.get(key) != value for key, value in wanted.items()):
+            return f"wrong answer\nforegone: {line}\nCPython:  {wanted}"
+    return None
+
+
+def smaller(source):
+    """The source with one statement removed or replaced by its body, or one expression replaced by a part of it."""
+    tree = ast.parse(source)
+    for node in list(ast.walk(tree)):
+        for field, child in ast.iter_fields(node):
+            if isinstance(child, ast.expr):
+                variants = [part for part in ast.iter_child_nodes(child) if isinstance(part, ast.expr)]
+            elif isinstance(child, list) and child and isinstance(child[0], ast.stmt):
+                variants = [
+                    child[:index] + body + child[index + 1 :]
+                    for index, statement in reversed(list(enumerate(child)))
+                    for body in ([], getattr(statement, "body", None))
+                    if body is not None
+                ]
+            else:
+                continue
+            for variant in variants if not isinstance(node, ast.While) else ():
+                setattr(node, field, variant)
+                yield ast.unparse(tree) + "\n"
+            setattr(node, field, child)
+
+
+def shrink(binary, program: Program, why):
+    """A smaller program that fails in the same way, and how it fails."""
+    tried = 0
+    while True:
+        for source in itertools.islice(smaller(program.source), tried, None):
+            candidate = replace(program, source=source)
+            try:
+                found = difference(binary, candidate, expected(candidate)) if same_kind(program, source) else None
+            except Exception:  # The edit broke the program for CPython too.
+                found = None
+            if found and found.splitlines()[0] == why.splitlines()[0]:
+                program, why = candidate, found
+                break
+            tried += 1
+        else:
+            return program, why
+
+
+def same_kind(program, source):
+    calls = {"duel": ["choose("], "score": ["maximize(", "minimize("], "count": ["each("]}.get(program.kind, [""])
+    return any(call in source.partition("def play")[2] for call in calls)
