@@ -1,0 +1,211 @@
+//! The threads that work runs on, and the watch over its time and memory.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use foregone_solve::Budget;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::{Error, words};
+
+/// The compiler recurses over the model. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 256 << 20;
+const MAX_THREADS: usize = 1024;
+/// Short enough that memory cannot grow much between two looks.
+const WATCH_INTERVAL: Duration = Duration::from_millis(4);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// By default, one for each core.
+    pub threads: Option<usize>,
+    /// The bytes by which the process may grow. By default, three quarters of what the machine or container has free.
+    pub memory: Option<usize>,
+    /// Counted from [`Run::new`].
+    pub time: Option<Duration>,
+}
+
+/// Why a [`Run`] was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Time,
+    Memory,
+    Cancelled,
+}
+
+type Watcher = Box<dyn FnMut(&Run) + Send>;
+type Log = Box<dyn Fn(String) + Send + Sync>;
+
+/// Threads and limits, shared by all the work that is given this run. Once it is stopped it stays so.
+pub struct Run {
+    pool: ThreadPool,
+    budget: Budget,
+    started: Instant,
+    time: Option<Duration>,
+    timed: AtomicBool,
+    memory: usize,
+    resident_before: usize,
+    peak: AtomicUsize,
+    stop: OnceLock<Stop>,
+    watcher: Mutex<Watcher>,
+    log: Option<Log>,
+}
+
+impl Run {
+    pub fn new(limits: Limits) -> Result<Self, Error> {
+        if limits.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
+            return Err(Error::usage(format!("the number of threads must be from 1 to {MAX_THREADS}")));
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(limits.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
+        let pool = pool.map_err(|error| {
+            Error::limit(format!("cannot start the threads: {error}")).help("ask for fewer with `--threads`")
+        })?;
+        let memory = limits.memory.unwrap_or_else(|| free_memory() / 4 * 3);
+        Ok(Self {
+            pool,
+            // Solvers charge only their large allocations; the rest is left for the compiler and the answers.
+            budget: Budget::new(memory / 10 * 9),
+            started: Instant::now(),
+            time: limits.time,
+            timed: AtomicBool::new(true),
+            memory,
+            resident_before: resident(),
+            peak: AtomicUsize::new(0),
+            stop: OnceLock::new(),
+            watcher: Mutex::new(Box::new(|_| {})),
+            log: None,
+        })
+    }
+
+    /// Has `watcher` called every few milliseconds while work goes on, on the thread that waits for the work.
+    pub fn watched_by(self, watcher: impl FnMut(&Self) + Send + 'static) -> Self {
+        Self { watcher: Mutex::new(Box::new(watcher)), ..self }
+    }
+
+    /// Has `log` told, a line at a time, what the compiler makes of each model.
+    pub fn logging_to(self, log: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Self { log: Some(Box::new(log)), ..self }
+    }
+
+    pub(crate) fn log(&self, lines: impl FnOnce() -> Vec<String>) {
+        if let Some(log) = &self.log {
+            lines().into_iter().for_each(log);
+        }
+    }
+
+    /// Does `job` on this run's threads, and holds it to the limits.
+    pub fn perform<T: Send>(&self, job: impl FnOnce() -> T + Send) -> T {
+        if self.pool.current_thread_index().is_some() {
+            return job();
+        }
+        let (sender, receiver) = mpsc::channel();
+        let result = self.pool.in_place_scope(|scope| {
+            scope.spawn(move |_| sender.send(job()).expect("the receiver outlives the scope"));
+            loop {
+                match receiver.recv_timeout(WATCH_INTERVAL) {
+                    Err(RecvTimeoutError::Timeout) => self.watch(),
+                    result => return result,
+                }
+            }
+        });
+        result.expect("the scope passes on a job's panic")
+    }
+
+    fn watch(&self) {
+        if self.memory_used() > self.memory {
+            self.halt(Stop::Memory);
+            self.budget.exhaust_memory();
+        }
+        if self.timed.load(Relaxed) && self.time.is_some_and(|time| self.elapsed() > time) {
+            self.halt(Stop::Time);
+        }
+        if let Ok(mut watcher) = self.watcher.try_lock() {
+            watcher(self);
+        }
+    }
+
+    fn halt(&self, why: Stop) {
+        self.stop.get_or_init(|| why);
+        self.budget.stop();
+    }
+
+    /// Makes the work end soon, with an error. Any thread may call it.
+    pub fn cancel(&self) {
+        self.halt(Stop::Cancelled);
+    }
+
+    /// Lifts the time limit, for work that goes on to wait for a person.
+    pub(crate) fn stop_the_clock(&self) {
+        self.timed.store(false, Relaxed);
+    }
+
+    pub fn stopped(&self) -> Option<Stop> {
+        self.stop.get().copied().or(self.budget.is_stopped().then_some(Stop::Memory))
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// The states met so far.
+    pub fn states(&self) -> u64 {
+        self.budget.states()
+    }
+
+    /// The bytes by which the process has grown since [`Run::new`].
+    pub fn memory_used(&self) -> usize {
+        let used = resident().saturating_sub(self.resident_before);
+        self.peak.fetch_max(used, Relaxed);
+        used
+    }
+
+    /// The most that [`Run::memory_used`] was seen to be.
+    pub fn peak_memory(&self) -> usize {
+        self.memory_used().max(self.peak.load(Relaxed))
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.memory
+    }
+
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// Says which limit was reached.
+    pub(crate) fn limit_error(&self) -> Error {
+        match (self.stopped(), self.time) {
+            (Some(Stop::Cancelled), _) => Error::limit("the run was cancelled"),
+            (Some(Stop::Time), Some(time)) => {
+                Error::limit(format!("the time limit of {} was reached", humantime::format_duration(time)))
+                    .help("`--max-time` sets the limit")
+            }
+            _ => Error::limit(format!("the memory limit of {} was reached", words::bytes(self.memory)))
+                .help("`--max-memory` sets the limit"),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.budget.is_stopped() { Err(self.limit_error()) } else { Ok(()) }
+    }
+}
+
+fn resident() -> usize {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
+}
+
+/// What the machine has free, or the container or job if that is less.
+fn free_memory() -> usize {
+    const IF_UNKNOWN: usize = 4 << 30;
+    let Ok(mut system) = System::new() else { return IF_UNKNOWN };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let this = Pid::from_u32(std::process::id());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[this]), false, ProcessRefreshKind::nothing().without_tasks());
+    let group = system.process(this).and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
+    // A group's own figure for free memory leaves out its file cache, which it would give up.
+    let group = group.map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let known = [Some(system.available_memory()), group].into_iter().flatten().filter(|&bytes| bytes > 0);
+    known.min().map_or(IF_UNKNOWN, |bytes| bytes.try_into().unwrap_or(usize::MAX))
+}
