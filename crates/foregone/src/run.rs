@@ -202,7 +202,11 @@ fn free_memory() -> usize {
     let Ok(mut system) = System::new() else { return IF_UNKNOWN };
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let this = Pid::from_u32(std::process::id());
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[this]), false, ProcessRefreshKind::nothing().without_tasks());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[this]),
+        false,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
     let group = system.process(this).and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
     // A group's own figure for free memory leaves out its file cache, which it would give up.
     let group = group.map(|limits| limits.total_memory.saturating_sub(limits.rss));

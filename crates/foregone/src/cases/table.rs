@@ -106,7 +106,7 @@ impl Header {
                 break;
             }
             let shape = (filled(&row).count(), filled(&row).all(is_name));
-match shape {
+            match shape {
                 (1, true) => single = single.or_else(|| Some(row.clone())),
                 (1, false) => {}
                 (_, true) => return Some(Self { delimiter, row }),
