@@ -24,12 +24,24 @@ pub struct Answer {
     pub method: Method,
     /// The states that this case added to those of the cases before it.
     pub states: u64,
+    /// The ends of plays that a search looked at.
+    pub leaves: Option<u64>,
 }
 
 impl Answer {
     /// An answer with nothing but its values.
     pub fn new(values: Vec<Value>, method: Method, states: u64) -> Self {
-        Self { values, winner: None, draw: None, endless: None, distribution: None, variance: None, method, states }
+        Self {
+            values,
+            winner: None,
+            draw: None,
+            endless: None,
+            distribution: None,
+            variance: None,
+            method,
+            states,
+            leaves: None,
+        }
     }
 }
 
@@ -50,7 +62,10 @@ pub enum Value {
     Residue(UBig),
     /// The true value lies from `low` to `high`, which are at most a quarter of the allowed width apart: that leaves room
     /// to round them outwards to decimals. If it is zero, so are both.
-    Bounds { low: RBig, high: RBig },
+    Bounds {
+        low: RBig,
+        high: RBig,
+    },
 }
 
 impl Value {

@@ -4,14 +4,18 @@ mod answer;
 mod budget;
 mod error;
 mod game;
+mod impartial;
 mod options;
+mod search;
 mod solution;
 
 pub use answer::{Answer, Distribution, Value, Winner};
 pub use budget::Budget;
 pub use error::{Error, Move};
 pub use game::{Edge, Edges, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Step};
+pub use impartial::{Impartial, Part, SumMove, Verdict};
 pub use options::{Method, Numbers, Options};
+pub use search::Search;
 pub use solution::{Choice, Position, Solution};
 
 /// Solves the cases `0..cases` of `game`, which share their states. Threads come from rayon's current pool.
@@ -19,6 +23,11 @@ pub use solution::{Choice, Position, Solution};
 /// # Errors
 /// The first case that has no answer stops the run.
 pub fn solve<G: Game>(game: &G, cases: usize, options: &Options, budget: &Budget) -> Result<Vec<Answer>, Error> {
-    let _ = (game, cases, options, budget);
+    if game.shape().kind == Kind::Impartial {
+        return impartial::solve(game, cases, options, budget);
+    }
+    if let Some(answers) = search::solve(game, cases, options, budget)? {
+        return Ok(answers);
+    }
     Err(Error::Unsupported("the graph solver is not built yet"))
 }

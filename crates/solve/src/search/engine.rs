@@ -1,0 +1,212 @@
+//! Closes in on a value by a series of tests, on all threads, and grows the table as it fills.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, OnceLock, RwLock};
+
+use rayon::prelude::*;
+
+use super::prover::{Context, Effort, Prover};
+use super::scale::{Bounds, Scale, UNPOISONED};
+use super::survey::Survey;
+use super::table::{Layout, Table};
+use super::{Claim, Stop};
+use crate::{Budget, Error, Game, Halt, Quantity};
+
+/// The expansions between two looks at what the other threads have settled.
+const STEP: u64 = 128;
+/// The steps between two looks at the table's load.
+const STEPS: usize = 16;
+const FIRST_BUCKETS: usize = 256;
+/// The marks for the states that each thread is in.
+const MARKS: usize = 1 << 10;
+
+/// How an engine may work.
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    /// The expansions before other threads join in. Until then, the search is the same on any machine.
+    pub alone: u64,
+    /// The most bytes for the table.
+    pub table: usize,
+    /// Whether a fault scores the best for the maximiser, or the worst. Without it, a fault stops the search.
+    pub fault_is_best: Option<bool>,
+    /// The number of cases, if the graph may take them over for being cheaper.
+    pub rival: Option<usize>,
+}
+
+/// An [`Engine`] of any scale and key width.
+pub(super) trait Narrow: Send {
+    /// The value of `state`. If `only` is given, it gives up with `None` as soon as the value is known to be another.
+    fn value(&mut self, state: &[u64], only: Option<&Quantity>) -> Result<Option<Quantity>, Stop>;
+
+    fn effort(&self) -> Effort;
+}
+
+pub(super) struct Engine<'a, G: Game, S: Scale, const WIDTH: usize> {
+    shared: Shared<'a, G, S>,
+    /// The first is always there, and the others are made when they are first needed.
+    provers: Vec<Prover<'a, G, S, WIDTH>>,
+    busy: Vec<AtomicU64>,
+}
+
+struct Shared<'a, G: Game, S: Scale> {
+    game: &'a G,
+    budget: &'a Budget,
+    scale: S,
+    settings: Settings,
+    layout: Layout,
+    table: RwLock<(Table, Claim<'a>)>,
+    /// The states stored so far, those forgotten included.
+    stored: AtomicU64,
+    /// Set once the table can grow no more.
+    full: AtomicBool,
+    survey: Mutex<Survey>,
+    tests: u64,
+}
+
+/// One test, which ends when any thread has its outcome.
+struct Test<'t, T> {
+    state: &'t [u64],
+    target: T,
+    outcome: OnceLock<Result<Bounds<T>, Stop>>,
+}
+
+impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
+    pub(super) fn new(game: &'a G, budget: &'a Budget, scale: S, settings: Settings) -> Result<Self, Stop> {
+        let layout = Layout { key: game.shape().width, bounds: S::WORDS };
+        let memory = Claim::new(budget);
+        let buckets = FIRST_BUCKETS.min(settings.table / layout.bucket_bytes());
+        let table = Table::new(layout, buckets).ok_or_else(|| memory.exhaust())?;
+        let shared = Shared {
+            game,
+            budget,
+            scale,
+            settings,
+            layout,
+            table: RwLock::new((table, memory)),
+            stored: AtomicU64::new(0),
+            full: AtomicBool::new(false),
+            survey: Mutex::default(),
+            tests: 0,
+        };
+        Ok(Self { shared, provers: vec![Prover::new(game, budget)], busy: Vec::new() })
+    }
+
+    /// Bounds that settle whether the value of `state` reaches `target`.
+    fn test(&mut self, state: &[u64], target: S::Score) -> Result<Bounds<S::Score>, Stop> {
+        self.shared.tests += 1;
+        let Self { shared, provers, busy } = self;
+        let test = Test { state, target, outcome: OnceLock::new() };
+        shared.work(&mut provers[0], &test, &[], true);
+        while test.outcome.get().is_none() {
+            if provers[0].effort.states < shared.settings.alone || rayon::current_num_threads() == 1 {
+                shared.work(&mut provers[0], &test, &[], false);
+                continue;
+            }
+            provers.resize_with(rayon::current_num_threads(), || Prover::new(shared.game, shared.budget));
+            busy.resize_with(MARKS * provers.len().next_power_of_two(), AtomicU64::default);
+            provers.par_iter_mut().with_max_len(1).for_each(|prover| {
+                // The first starts again too, to mark its line. The table has what it found so far.
+                let mut begin = true;
+                while test.outcome.get().is_none() {
+                    shared.work(prover, &test, busy, std::mem::take(&mut begin));
+                }
+            });
+            busy.clear();
+        }
+        match test.outcome.into_inner().expect("the loop has ended") {
+            Err(Stop::Failed(Error::Budget { .. })) => Err(Stop::Failed(Error::Budget { sample: provers[0].sample() })),
+            outcome => outcome,
+        }
+    }
+}
+
+impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
+    /// Lets `prover` work on `test` for a short while.
+    fn work<const WIDTH: usize>(
+        &self,
+        prover: &mut Prover<'a, G, S, WIDTH>,
+        test: &Test<S::Score>,
+        busy: &[AtomicU64],
+        begin: bool,
+    ) {
+        let before = prover.effort;
+        let guard = self.table.read().expect(UNPOISONED);
+        let Bounds { low, high } = S::range();
+        let fault = self.settings.fault_is_best.map(|best| if best { high } else { low });
+        let context = Context { scale: &self.scale, table: &guard.0, busy, fault: fault.as_ref(), test: self.tests };
+        let mut outcome = if begin { prover.begin(&context, test.state, &test.target) } else { Ok(None) };
+        for _ in 0..STEPS {
+            if !matches!(outcome, Ok(None)) || test.outcome.get().is_some() {
+                break;
+            }
+            // Catching up looks at the whole line, so a long line does it less often.
+            let quota = STEP.max(if busy.is_empty() { 0 } else { prover.depth() as u64 });
+            outcome = if self.budget.is_stopped() { Err(Halt::Budget.into()) } else { prover.advance(&context, quota) };
+        }
+        let slots = guard.0.slots();
+        drop(guard);
+
+        self.budget.add_states(prover.effort.states - before.states);
+        let added = prover.effort.stored - before.stored;
+        if 2 * (self.stored.fetch_add(added, Relaxed) + added) > slots as u64 && !self.full.load(Relaxed) {
+            self.grow(slots);
+        }
+        let outcome = self.consider_graph(prover).and(outcome);
+        if let Some(outcome) = outcome.transpose() {
+            // Whoever comes second has nothing to add.
+            let _ = test.outcome.set(outcome);
+        }
+    }
+
+    /// Enlarges the table, unless another thread has done so since it had `slots`.
+    fn grow(&self, slots: usize) {
+        let (table, memory) = &mut *self.table.write().expect(UNPOISONED);
+        if table.slots() != slots {
+            return;
+        }
+        let bytes = self.layout.bucket_bytes();
+        // Both tables are alive for a moment.
+        let buckets = (4 * table.buckets()).min((self.settings.table / bytes).saturating_sub(table.buckets()));
+        let mut claim = Claim::new(self.budget);
+        let affordable = buckets > table.buckets() && claim.grow_to(buckets * bytes).is_ok();
+        match affordable.then(|| table.resized(buckets)).flatten() {
+            Some(larger) => (*table, *memory) = (larger, claim),
+            None => self.full.store(true, Relaxed),
+        }
+    }
+
+    fn consider_graph<const WIDTH: usize>(&self, prover: &Prover<'a, G, S, WIDTH>) -> Result<(), Stop> {
+        match self.settings.rival {
+            Some(cases) if Survey::is_called_for(prover.effort, prover.depth(), prover.plies.transposes()) => {
+                // If it is taken, another thread is at it.
+                self.survey.try_lock().map_or(Ok(()), |mut survey| survey.run(self.game, cases, prover.effort))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<G: Game, S: Scale, const WIDTH: usize> Narrow for Engine<'_, G, S, WIDTH> {
+    fn value(&mut self, state: &[u64], only: Option<&Quantity>) -> Result<Option<Quantity>, Stop> {
+        let only = only.map(S::score).transpose()?;
+        let is_inner = |score: &S::Score| S::range().low < *score && *score < S::range().high;
+        let (mut bounds, mut last, mut tests) = (S::range(), None, 0);
+        while only.as_ref().is_none_or(|only| bounds.low <= *only && *only <= bounds.high) {
+            if bounds.low == bounds.high {
+                return Ok(Some(S::quantity(bounds.low)));
+            }
+            let target = match &only {
+                Some(only) if bounds.low < *only && is_inner(only) => only.clone(),
+                _ => S::target(&bounds, last.as_ref(), tests),
+            };
+            bounds = self.test(state, target.clone())?.intersect(bounds);
+            (last, tests) = (Some(target), tests + 1);
+        }
+        Ok(None)
+    }
+
+    fn effort(&self) -> Effort {
+        self.provers.iter().map(|prover| prover.effort).fold(Effort::default(), Effort::plus)
+    }
+}

@@ -1,0 +1,208 @@
+//! The table of bounds, shared by all threads. It compares whole keys, and forgets the cheapest results when it is full.
+//!
+//! A bucket is a header word, the keys of its slots, and their bounds. The header holds a tag for each slot, and a
+//! version that is odd during a write. A reader who sees the header change has found nothing, and a writer who finds the
+//! bucket taken writes nothing: the table may forget, so nobody ever waits.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, fence};
+
+use memmap2::MmapMut;
+
+const SLOTS: usize = 3;
+/// A tag is [`Packed::nibble`] and, above it, the logarithm of the work that the result took. An empty slot has 0.
+const TAG_BITS: usize = 10;
+const TAG_MASK: u64 = (1 << TAG_BITS) - 1;
+const VERSION: u64 = 1 << (SLOTS * TAG_BITS);
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Bounds as they are stored.
+#[derive(Clone, Copy)]
+pub(super) struct Packed {
+    pub nibble: u8,
+    pub words: [u64; 2],
+}
+
+#[inline(always)]
+pub(super) fn hash(key: &[u64]) -> u64 {
+    key.iter().fold(0, |hash: u64, word| {
+        let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    })
+}
+
+/// The size of a bucket's parts. Callers pass it as a constant, so that the loops over words unroll.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub key: usize,
+    pub bounds: usize,
+}
+
+impl Layout {
+    /// Whole halves of a cache line.
+    #[inline(always)]
+    fn words(self) -> usize {
+        (1 + SLOTS * (self.key + self.bounds)).next_multiple_of(4)
+    }
+
+    pub(super) fn bucket_bytes(self) -> usize {
+        self.words() * size_of::<u64>()
+    }
+}
+
+pub(super) struct Table {
+    /// The first word of `_memory`.
+    words: *const AtomicU64,
+    _memory: MmapMut,
+    buckets: usize,
+    layout: Layout,
+}
+
+// SAFETY: `words` points into memory that the table owns, and that is only ever used through atomics.
+unsafe impl Send for Table {}
+// SAFETY: as above.
+unsafe impl Sync for Table {}
+
+impl Table {
+    /// `None` if the system has no memory for it.
+    pub(super) fn new(layout: Layout, buckets: usize) -> Option<Self> {
+        let bytes = buckets.max(1) * layout.bucket_bytes();
+        let mut memory =
+            MmapMut::map_anon(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) }).ok()?;
+        // Only advice: without huge pages the table is slower, no more.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        Some(Self { words: memory.as_mut_ptr().cast(), _memory: memory, buckets: buckets.max(1), layout })
+    }
+
+    pub(super) fn buckets(&self) -> usize {
+        self.buckets
+    }
+
+    pub(super) fn slots(&self) -> usize {
+        self.buckets * SLOTS
+    }
+
+    /// The same entries in `buckets` buckets. Both tables are in order of hash, so this streams through memory.
+    pub(super) fn resized(&self, buckets: usize) -> Option<Self> {
+        let (layout, larger) = (self.layout, Self::new(self.layout, buckets)?);
+        let mut key = vec![0; layout.key];
+        for bucket in (0..self.buckets).map(|index| self.bucket_at(layout, index)) {
+            let header = bucket.words[0].load(Relaxed);
+            for slot in (0..SLOTS).filter(|&slot| tag(header, slot) != 0) {
+                key.iter_mut().zip(bucket.key(slot)).for_each(|(word, stored)| *word = stored.load(Relaxed));
+                let to = larger.bucket(layout, hash(&key));
+                let (into, old) = (to.slot_for(to.words[0].load(Relaxed), &key), to.words[0].load(Relaxed));
+                to.write(into, &key, bucket.packed(header, slot));
+                to.words[0].store(with_tag(old, into, tag(header, slot)), Relaxed);
+            }
+        }
+        Some(larger)
+    }
+
+    /// `layout` is the table's own.
+    #[inline(always)]
+    pub(super) fn bucket(&self, layout: Layout, hash: u64) -> Bucket<'_> {
+        self.bucket_at(layout, ((u128::from(hash) * self.buckets as u128) >> 64) as usize)
+    }
+
+    #[inline(always)]
+    fn bucket_at(&self, layout: Layout, index: usize) -> Bucket<'_> {
+        assert!(layout.words() == self.layout.words() && index < self.buckets);
+        // SAFETY: the mapping holds `buckets` buckets of this size. It is aligned to a page, was filled with zeros, and
+        // lives as long as `self`.
+        let words = unsafe { std::slice::from_raw_parts(self.words.add(index * layout.words()), layout.words()) };
+        Bucket { words, layout }
+    }
+}
+
+#[inline(always)]
+fn tag(header: u64, slot: usize) -> u64 {
+    header >> (slot * TAG_BITS) & TAG_MASK
+}
+
+#[inline(always)]
+fn with_tag(header: u64, slot: usize, tag: u64) -> u64 {
+    header & !(TAG_MASK << (slot * TAG_BITS)) | tag << (slot * TAG_BITS)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Bucket<'t> {
+    words: &'t [AtomicU64],
+    layout: Layout,
+}
+
+impl<'t> Bucket<'t> {
+    #[inline(always)]
+    pub(super) fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.words.as_ptr().cast());
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self, key: &[u64]) -> Option<Packed> {
+        let header = self.words[0].load(Acquire);
+        let packed = self.packed(header, self.find(header, key)?);
+        fence(Acquire);
+        (header & VERSION == 0 && self.words[0].load(Relaxed) == header).then_some(packed)
+    }
+
+    /// Records a result that took `work` expansions, at least 1.
+    #[inline(always)]
+    pub(super) fn put(self, key: &[u64], packed: Packed, work: u64) {
+        let header = self.words[0].load(Relaxed) & !VERSION;
+        if self.words[0].compare_exchange(header, header + VERSION, Acquire, Relaxed).is_err() {
+            return;
+        }
+        fence(Release);
+        let slot = self.slot_for(header, key);
+        let earlier = if self.holds(slot, key) { tag(header, slot) >> 4 } else { 0 };
+        self.write(slot, key, packed);
+        let tag = u64::from(work.ilog2().min(61) + 1).max(earlier) << 4 | u64::from(packed.nibble);
+        self.words[0].store(with_tag(header, slot, tag).wrapping_add(2 * VERSION), Release);
+    }
+
+    #[inline(always)]
+    fn key(self, slot: usize) -> &'t [AtomicU64] {
+        &self.words[1 + slot * self.layout.key..][..self.layout.key]
+    }
+
+    #[inline(always)]
+    fn bounds(self, slot: usize) -> &'t [AtomicU64] {
+        &self.words[1 + SLOTS * self.layout.key + slot * self.layout.bounds..][..self.layout.bounds]
+    }
+
+    #[inline(always)]
+    fn holds(self, slot: usize, key: &[u64]) -> bool {
+        self.key(slot).iter().zip(key).fold(0, |differs, (stored, word)| differs | stored.load(Relaxed) ^ word) == 0
+    }
+
+    /// Slots fill up in order, so an empty one can only be mistaken for the key of zeros after all the full ones.
+    #[inline(always)]
+    fn find(self, header: u64, key: &[u64]) -> Option<usize> {
+        let matches = (0..SLOTS).fold(1 << SLOTS, |bits, slot| bits | u32::from(self.holds(slot, key)) << slot);
+        Some(matches.trailing_zeros() as usize).filter(|&slot| slot < SLOTS && tag(header, slot) != 0)
+    }
+
+    #[inline(always)]
+    fn slot_for(self, header: u64, key: &[u64]) -> usize {
+        let cheapest = || (0..SLOTS).map(|slot| tag(header, slot) >> 4 << 2 | slot as u64).fold(u64::MAX, u64::min) & 3;
+        self.find(header, key).unwrap_or_else(|| cheapest() as usize)
+    }
+
+    #[inline(always)]
+    fn packed(self, header: u64, slot: usize) -> Packed {
+        let mut words = [0; 2];
+        words.iter_mut().zip(self.bounds(slot)).for_each(|(word, stored)| *word = stored.load(Relaxed));
+        Packed { nibble: tag(header, slot) as u8 & 15, words }
+    }
+
+    #[inline(always)]
+    fn write(self, slot: usize, key: &[u64], packed: Packed) {
+        self.key(slot).iter().zip(key).for_each(|(stored, &word)| stored.store(word, Relaxed));
+        self.bounds(slot).iter().zip(packed.words).for_each(|(stored, word)| stored.store(word, Relaxed));
+    }
+}
