@@ -1,13 +1,22 @@
 //! Exact and bounded arithmetic at word speed.
+//!
+//! A [`System`] is a sparse, block-triangular system of linear equations with integer coefficients. It is solved in
+//! fractions, in residues or within proven bounds, by replaying one tape in a different arithmetic each time.
 
-use dashu_int::{UBig, fast_div::ConstDivisor};
-use dashu_ratio::RBig;
+mod allowance;
+mod arithmetic;
+mod fractions;
+mod modular;
+mod real;
+mod sparse;
+mod system;
+mod tape;
+#[cfg(test)]
+mod tests;
+mod vector;
 
-/// The numerator times the inverse of the denominator, if it has one. `modulus` is positive.
-pub fn residue(value: &RBig, modulus: &UBig) -> Option<UBig> {
-    if modulus.is_one() {
-        return Some(UBig::ZERO);
-    }
-    let ring = ConstDivisor::new(modulus.clone());
-    Some((ring.reduce(value.denominator().clone()).inv()? * ring.reduce(value.numerator().clone())).residue())
-}
+pub use allowance::{Allowance, Claim, Stopped};
+pub use modular::{Modulus, residue};
+pub use real::{Bounds, Interval};
+pub use system::{Coefficient, System, Var};
+pub use vector::{use_vector_instructions, vectorised};
