@@ -111,58 +111,154 @@ pub enum Argument {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
-    Copy { to: Register, from: Operand },
+    Copy {
+        to: Register,
+        from: Operand,
+    },
     /// `del variable`
     Unbind(Register),
     /// Raises `NameError` if the global is unbound.
-    LoadGlobal { to: Register, global: GlobalId },
-    StoreGlobal { global: GlobalId, value: Operand },
+    LoadGlobal {
+        to: Register,
+        global: GlobalId,
+    },
+    StoreGlobal {
+        global: GlobalId,
+        value: Operand,
+    },
     /// A cell that holds `value`, or is unbound.
-    MakeCell { to: Register, value: Option<Operand> },
-    LoadCell { to: Register, cell: Register },
-    StoreCell { cell: Register, value: Operand },
+    MakeCell {
+        to: Register,
+        value: Option<Operand>,
+    },
+    LoadCell {
+        to: Register,
+        cell: Register,
+    },
+    StoreCell {
+        cell: Register,
+        value: Operand,
+    },
 
-    Unary { to: Register, op: Unary, value: Operand },
+    Unary {
+        to: Register,
+        op: Unary,
+        value: Operand,
+    },
     /// `in_place` is the operator of an augmented assignment, which tries `__iadd__` and its like first.
-    Binary { to: Register, op: Binary, in_place: bool, left: Operand, right: Operand },
+    Binary {
+        to: Register,
+        op: Binary,
+        in_place: bool,
+        left: Operand,
+        right: Operand,
+    },
     /// `not in` and `is not` are followed by a `Not`.
-    Compare { to: Register, op: Compare, left: Operand, right: Operand },
+    Compare {
+        to: Register,
+        op: Compare,
+        left: Operand,
+        right: Operand,
+    },
 
-    MakeTuple { to: Register, items: Vec<Operand> },
-    MakeList { to: Register, items: Vec<Operand> },
+    MakeTuple {
+        to: Register,
+        items: Vec<Operand>,
+    },
+    MakeList {
+        to: Register,
+        items: Vec<Operand>,
+    },
     /// `defaults` has a value for each parameter with `has_default`, in order.
-    MakeFunction { to: Register, function: FunctionId, captures: Vec<Register>, defaults: Vec<Operand> },
+    MakeFunction {
+        to: Register,
+        function: FunctionId,
+        captures: Vec<Register>,
+        defaults: Vec<Operand>,
+    },
     /// The class body has been run inline. `attributes` is what it bound, in order; `annotated` the names that it
     /// annotated, in order. Zero-argument `super()` has been rewritten to `super(Class, self)`.
-    MakeClass { to: Register, name: Name, bases: Vec<Operand>, attributes: Vec<(Name, Operand)>, annotated: Vec<Name> },
+    MakeClass {
+        to: Register,
+        name: Name,
+        bases: Vec<Operand>,
+        attributes: Vec<(Name, Operand)>,
+        annotated: Vec<Name>,
+    },
     /// Exactly as many items as targets, from any iterable.
-    Unpack { to: Vec<Register>, value: Operand },
+    Unpack {
+        to: Vec<Register>,
+        value: Operand,
+    },
 
-    GetAttribute { to: Register, object: Operand, name: Name },
-    SetAttribute { object: Operand, name: Name, value: Operand },
+    GetAttribute {
+        to: Register,
+        object: Operand,
+        name: Name,
+    },
+    SetAttribute {
+        object: Operand,
+        name: Name,
+        value: Operand,
+    },
     /// A slice index is a call of the built-in `slice`. `del x[i]` is a call of the method `__delitem__`.
-    GetItem { to: Register, object: Operand, index: Operand },
-    SetItem { object: Operand, index: Operand, value: Operand },
-    Call { to: Register, callee: Operand, arguments: Vec<Argument> },
+    GetItem {
+        to: Register,
+        object: Operand,
+        index: Operand,
+    },
+    SetItem {
+        object: Operand,
+        index: Operand,
+        value: Operand,
+    },
+    Call {
+        to: Register,
+        callee: Operand,
+        arguments: Vec<Argument>,
+    },
     /// `object.name(...)`
-    CallMethod { to: Register, object: Operand, name: Name, arguments: Vec<Argument> },
+    CallMethod {
+        to: Register,
+        object: Operand,
+        name: Name,
+        arguments: Vec<Argument>,
+    },
 
     /// `iter(value)`. With `unused`, the loop never reads the items, so a range may be counted down.
-    Iterate { to: Register, value: Operand, unused: bool },
+    Iterate {
+        to: Register,
+        value: Operand,
+        unused: bool,
+    },
     /// The head of a loop. `open_ended` is a `while`.
-    Loop { latch: Pc, open_ended: bool },
+    Loop {
+        latch: Pc,
+        open_ended: bool,
+    },
     /// Takes the next item, or leaves `to` alone and jumps to `done`.
-    Next { to: Register, iterator: Register, done: Pc },
+    Next {
+        to: Register,
+        iterator: Register,
+        done: Pc,
+    },
     Jump(Pc),
     /// Tests the truth of `condition`. Conditions with `and`, `or` and `not` are lowered to jumps.
-    Branch { condition: Operand, then: Pc, otherwise: Pc },
+    Branch {
+        condition: Operand,
+        then: Pc,
+        otherwise: Pc,
+    },
     /// `yield from` is a loop around this. A `yield` expression's own value is `None`.
     Yield(Operand),
     Return(Operand),
     /// An exception or its class.
     Raise(Operand),
     /// Unsupported Python: a fault that nothing catches, if a play gets here.
-    Refuse { message: String, help: Option<String> },
+    Refuse {
+        message: String,
+        help: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

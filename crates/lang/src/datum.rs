@@ -13,7 +13,9 @@ pub enum Datum {
     Int(IBig),
     /// A float or a `Fraction`, exactly. It may be a whole number.
     Ratio(RBig),
-    Infinity { negative: bool },
+    Infinity {
+        negative: bool,
+    },
     Str(String),
     Tuple(Vec<Datum>),
     List(Vec<Datum>),

@@ -75,7 +75,10 @@ impl Formula {
             }
             Self::Power(base, exponent) => {
                 let base = of(base)?;
-                Growth { factor: crate::literal::power(&base.factor, *exponent)?, degree: base.degree.checked_mul(*exponent)? }
+                Growth {
+                    factor: crate::literal::power(&base.factor, *exponent)?,
+                    degree: base.degree.checked_mul(*exponent)?,
+                }
             }
             Self::Abs(inner) => of(inner).map(|inner| Growth { factor: inner.factor.abs(), ..inner })?,
         })

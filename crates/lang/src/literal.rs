@@ -17,7 +17,7 @@ impl Datum {
         if let Ok(number) = text.parse::<i64>() {
             return Ok(Self::Int(number.into()));
         }
-        let parsed = crate::parse::expression(text);
+        let parsed = crate::syntax::parse::expression(text);
         let bare = text.starts_with(|first: char| !"([{'\"".contains(first))
             && text.chars().all(|character| character.is_alphanumeric() || "_- ".contains(character));
         match parsed.and_then(|expr| evaluate(&expr, text, true)) {

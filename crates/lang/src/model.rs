@@ -13,7 +13,11 @@ use crate::{Datum, Fault, Sources, Span};
 pub enum Source {
     File(PathBuf),
     /// `folder` is where its imports are looked for.
-    Text { name: String, text: String, folder: Option<PathBuf> },
+    Text {
+        name: String,
+        text: String,
+        folder: Option<PathBuf>,
+    },
 }
 
 /// Which part of the file is the model.
@@ -25,7 +29,10 @@ pub enum Entry {
     /// The trial loop at a line, counted from 1.
     Line(u32),
     /// The trial loop at a line of a notebook's code cell, both counted from 1.
-    Cell { cell: u32, line: u32 },
+    Cell {
+        cell: u32,
+        line: u32,
+    },
 }
 
 impl Entry {
@@ -49,6 +56,12 @@ pub enum Error {
     /// Something is wrong with the request: a missing file, an unknown or unclear entry, an unknown argument.
     #[error("{message}")]
     Usage { message: String, help: Option<String> },
+}
+
+impl Error {
+    pub(crate) fn usage(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::Usage { message: message.into(), help: Some(help.into()) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,54 @@
+//! The library's source. It is cut into top-level statements by its lines, so that only those in use are parsed.
+
+use std::ops::Range;
+
+/// Each module's dotted name and text, in order of name.
+pub const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/prelude.rs"));
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Purpose<'a> {
+    Imports,
+    /// A function, a class or an assignment to these names.
+    Defines(Vec<&'a str>),
+    /// Any other statement, which runs whenever the module is used.
+    Runs,
+}
+
+/// The top-level statements of a module, less its docstring.
+pub fn statements(text: &str) -> Vec<(Range<usize>, Purpose<'_>)> {
+    let mut found: Vec<(Range<usize>, Purpose)> = Vec::new();
+    let (mut offset, mut quoted, mut decorated) = (0, false, None);
+    for line in text.split_inclusive('\n') {
+        let continues = ["else:", "elif ", "except ", "except:", "finally:"];
+        let starts = !quoted && line.starts_with(|first: char| first.is_ascii_alphabetic() || "_@".contains(first));
+        if starts && !continues.iter().any(|word| line.starts_with(word)) {
+            let start = *decorated.get_or_insert(offset);
+            if !line.starts_with('@') {
+                if let Some((previous, _)) = found.last_mut() {
+                    previous.end = start;
+                }
+                found.push((start..text.len(), purpose(line)));
+                decorated = None;
+            }
+        }
+        if line.as_bytes().contains(&b'"') {
+            quoted ^= line.matches("\"\"\"").count() % 2 == 1;
+        }
+        offset += line.len();
+    }
+    found
+}
+
+fn purpose(line: &str) -> Purpose<'_> {
+    let in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    if line.starts_with("import ") || line.starts_with("from ") {
+        return Purpose::Imports;
+    }
+    if let Some(rest) = line.strip_prefix("def ").or_else(|| line.strip_prefix("class ")) {
+        return Purpose::Defines(rest.split(|character| !in_name(character)).take(1).collect());
+    }
+    let targets = line.split_inclusive(" = ").map_while(|target| target.strip_suffix(" = "));
+    let names = targets.flat_map(|target| target.split(':').next().unwrap_or_default().split(", "));
+    let names: Vec<_> = names.take_while(|name| name.chars().all(in_name)).collect();
+    if names.is_empty() { Purpose::Runs } else { Purpose::Defines(names) }
+}
