@@ -2,7 +2,7 @@
 
 use foregone_solve::Method;
 
-use crate::{Datum, Number, Value};
+use crate::{Datum, Number, Shown, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
@@ -20,9 +20,12 @@ pub struct Answer {
     pub distribution: Option<Box<Distribution>>,
     pub variance: Option<Box<Value>>,
     pub recorded: Option<Box<Recorded>>,
+    pub shown: Option<Box<Shown>>,
     pub method: Method,
     /// The states that this case added to those of the cases before it.
     pub states: u64,
+    /// The ends of plays that a search looked at.
+    pub leaves: Option<u64>,
     /// This case's share of the time to compile and solve.
     pub seconds: f64,
 }
@@ -41,6 +44,23 @@ pub struct Distribution {
 pub struct Recorded {
     pub per_trial: Vec<(String, Mean)>,
     pub printed: Vec<Printed>,
+}
+
+impl Recorded {
+    /// The counters and lists.
+    pub fn means(&self) -> impl Iterator<Item = (&str, Option<&Number>)> {
+        self.per_trial.iter().filter_map(|(name, mean)| match mean {
+            Mean::Single(mean) => Some((name.as_str(), mean.as_ref())),
+            Mean::Histogram(_) => None,
+        })
+    }
+
+    pub fn histograms(&self) -> impl Iterator<Item = (&str, &[(Datum, Number)])> {
+        self.per_trial.iter().filter_map(|(name, mean)| match mean {
+            Mean::Histogram(bins) => Some((name.as_str(), &bins[..])),
+            Mean::Single(_) => None,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

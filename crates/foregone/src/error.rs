@@ -1,10 +1,12 @@
 //! Why there is no answer, and how that is shown.
 
 use std::fmt;
+use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use foregone_lang::{Fault, SourceFile, Sources, Span};
 
+use crate::page::Page;
 use crate::words::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,8 @@ struct Details {
 
 #[derive(Clone)]
 struct Place {
-    file: SourceFile,
+    text: Arc<str>,
+    page: Page,
     span: Span,
     label: String,
 }
@@ -59,7 +62,12 @@ impl Error {
     pub(crate) fn at(mut self, sources: &Sources, span: Span, label: impl Into<String>) -> Self {
         let holds = |file: &&SourceFile| file.text.get(span.start as usize..span.end as usize).is_some();
         if let Some(file) = sources.files.get(span.file as usize).filter(holds) {
-            self.0.places.push(Place { file: file.clone(), span, label: label.into() });
+            self.0.places.push(Place {
+                text: file.text.clone(),
+                page: Page::around(file, span.start),
+                span,
+                label: label.into(),
+            });
         }
         self
     }
@@ -96,12 +104,12 @@ impl Error {
         let Details { message, places, notes, helps, .. } = &*self.0;
         let mut group = Group::with_title(Level::ERROR.primary_title(safe_lines(message)));
         let mut first = true;
-        for together in places.chunk_by(|a, b| a.span.file == b.span.file && a.page() == b.page()) {
-            let (file, (name, start, end)) = (&together[0].file, together[0].page());
-            let mut snippet = Snippet::source(&file.text[start..end]).path(name);
+        for together in places.chunk_by(|a, b| a.page == b.page) {
+            let Place { text, page: Page { name, bytes, first_line }, .. } = &together[0];
+            let mut snippet = Snippet::source(&text[bytes.clone()]).path(printable(name)).line_start(*first_line);
             for Place { span, label, .. } in together {
                 let kind = if std::mem::take(&mut first) { AnnotationKind::Primary } else { AnnotationKind::Context };
-                let range = span.start as usize - start..(span.end as usize).min(end) - start;
+                let range = span.start as usize - bytes.start..(span.end as usize).min(bytes.end) - bytes.start;
                 snippet = snippet.annotation(kind.span(range).label((!label.is_empty()).then(|| printable(label))));
             }
             group = group.element(snippet);
@@ -110,21 +118,6 @@ impl Error {
         let helps = helps.iter().map(|help| Level::HELP.message(safe_lines(help)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(notes.chain(helps))])
-    }
-}
-
-impl Place {
-    /// The name and the bytes of the file, or of the notebook's cell.
-    fn page(&self) -> (String, usize, usize) {
-        let SourceFile { name, text, cells } = &self.file;
-        let (name, cell) = (printable(name), cells.partition_point(|&start| start <= self.span.start));
-        match cell.checked_sub(1) {
-            None => (name.into_owned(), 0, text.len()),
-            Some(index) => {
-                let end = cells.get(cell).map_or(text.len(), |&next| next as usize);
-                (format!("{name}, cell {cell}"), cells[index] as usize, end)
-            }
-        }
     }
 }
 

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foregone_lang::{Sources, Span};
+use foregone_lang::Sources;
 
-use crate::{Cases, Datum, Entry, Error, Kind, Options, Run, Source, examples, words};
+use crate::{Cases, Entry, Error, Kind, Numbers, Options, Run, Show, Source, examples};
 
 /// A model's rules and its cases. Native code is made for each question, with the cases' shared arguments as constants.
 #[derive(Clone, Debug)]
@@ -18,9 +18,13 @@ pub struct Model {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Question {
     pub options: Options,
+    pub show: Option<Show>,
     /// Reductions of the state to leave out. They change the cost, never the answer.
     pub without: Vec<&'static str>,
 }
+
+/// Enough to follow a strategy by, at far less cost than exact values.
+pub const ROUGH: Numbers = Numbers::Float { digits: 9 };
 
 impl Model {
     /// Finds the entry in `source` and checks what it needs.
@@ -63,54 +67,7 @@ impl Model {
         &self.rules.program.sources
     }
 
-    /// `line 12`, with the cell or the file where that is needed.
-    pub(crate) fn place(&self, span: Span) -> String {
-        let location = self.sources().locate(span);
-        let cell = location.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
-        match span.file == self.rules.span.file {
-            true => format!("{cell}line {}", location.line),
-            false => format!("{}, {cell}line {}", words::printable(&self.sources().file(span).name), location.line),
-        }
-    }
-
-    /// The source of `span`, on one short line.
-    pub(crate) fn quote(&self, span: Span) -> String {
-        words::brief(self.sources().text(span), 60)
-    }
-
-    /// `n=5` for each argument of a case.
-    pub(crate) fn assignments(&self, case: &[Datum]) -> Vec<String> {
-        let pairs = self.cases.names().iter().zip(case);
-        pairs.map(|(name, value)| format!("{name}={}", words::brief(&value.to_string(), 60))).collect()
-    }
-
-    /// The entry with its parameters, for a sentence: those of one case, or those that all cases share.
-    pub(crate) fn subject(&self, case: Option<usize>) -> String {
-        let mut given = self.assignments(self.cases.get(case.unwrap_or(0)));
-        if case.is_none() {
-            self.cases.varying().into_iter().for_each(|name| given[name].clone_from(&self.cases.names()[name]));
-        }
-        let settings =
-            self.rules.settings.iter().filter(|setting| setting.value.is_some() || self.rules.trial.is_some());
-        given.extend(settings.map(|setting| format!("{}={}", setting.name, words::brief(&setting.text, 40))));
-        match &self.rules.trial {
-            None => format!("{}({})", self.rules.entry, given.join(", ")),
-            Some(trial) => {
-                let with = if given.is_empty() { String::new() } else { format!(", with {}", given.join(", ")) };
-                format!("many trials, each {}{with}", words::printable(&trial.description))
-            }
-        }
-    }
-
     pub(crate) fn has_players(&self) -> bool {
         matches!(self.kind(), Kind::Duel | Kind::Score)
-    }
-
-    /// A player of a duel, for a sentence: `Alice`, `player 0`.
-    pub(crate) fn player_name(player: &Datum) -> String {
-        match player {
-            Datum::Str(name) => words::printable(name).into_owned(),
-            other => format!("player {other}"),
-        }
     }
 }

@@ -64,6 +64,11 @@ impl Number {
         }
     }
 
+    /// `None` if it has no residue.
+    pub(crate) fn from_exact(value: RBig, numbers: &Numbers) -> Option<Self> {
+        Some(Self::new(solve::Value::new(Quantity::Finite(value), numbers, 0).ok()?, numbers))
+    }
+
     pub(crate) fn between([low, high]: [RBig; 2], numbers: &Numbers) -> Self {
         let digits = if let Numbers::Float { digits } = numbers { *digits } else { 0 };
         Self::Bounded(Box::new(Bounds { low, high, digits }))
@@ -150,6 +155,13 @@ impl Value {
     pub fn numbers(&self) -> &[Number] {
         match self {
             Self::Single(number) => std::slice::from_ref(number),
+            Self::Tuple(numbers) => numbers,
+        }
+    }
+
+    pub(crate) fn numbers_mut(&mut self) -> &mut [Number] {
+        match self {
+            Self::Single(number) => std::slice::from_mut(number),
             Self::Tuple(numbers) => numbers,
         }
     }

@@ -27,6 +27,20 @@ pub struct Limits {
     pub time: Option<Duration>,
 }
 
+impl Limits {
+    /// Reads `500M`, `2G` or a number of bytes.
+    pub fn parse_memory(text: &str) -> Result<usize, String> {
+        let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|&bytes| bytes >= 1 << 20);
+        bytes.and_then(|bytes| bytes.try_into().ok()).ok_or("write a size of at least 1M, such as 500M or 2G".into())
+    }
+
+    /// Reads `30s`, `2h` or a number of seconds.
+    pub fn parse_time(text: &str) -> Result<Duration, String> {
+        let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        seconds.or(humantime::parse_duration(text).ok()).ok_or("write a time such as 30s, 5m or 2h".into())
+    }
+}
+
 /// Why a [`Run`] was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {

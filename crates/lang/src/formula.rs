@@ -7,6 +7,21 @@ use dashu_ratio::RBig;
 
 use crate::Datum;
 
+/// The lowest and highest that a number can be. They are equal if it is known exactly.
+pub type Bounds = [RBig; 2];
+
+/// The mean per trial of each key of a histogram.
+pub type Bins = Vec<(Datum, Bounds)>;
+
+/// Why something has no value as the trials grow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoLimit {
+    /// It tends to no finite number.
+    Undefined,
+    /// The bounds of a divisor hold zero.
+    Unsure,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Formula {
     Number(RBig),
@@ -24,7 +39,7 @@ pub(crate) enum Formula {
 
 /// `factor * trials ** degree`, plus terms that are small beside `trials ** degree`.
 struct Growth {
-    factor: RBig,
+    factor: Bounds,
     degree: i32,
 }
 
@@ -45,42 +60,79 @@ impl Formula {
         self.times(Self::Number(RBig::NEG_ONE))
     }
 
-    pub(crate) fn limit(&self, columns: &[Option<RBig>], histograms: &[Vec<(Datum, RBig)>]) -> Option<RBig> {
-        self.growth(columns, histograms).filter(|growth| growth.degree == 0).map(|growth| growth.factor)
+    pub(crate) fn limit(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Bounds, NoLimit> {
+        let growth = self.growth(columns, histograms)?;
+        if growth.degree == 0 { Ok(growth.factor) } else { Err(NoLimit::Undefined) }
     }
 
-    fn growth(&self, columns: &[Option<RBig>], histograms: &[Vec<(Datum, RBig)>]) -> Option<Growth> {
+    fn growth(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Growth, NoLimit> {
+        use NoLimit::Undefined;
         let of = |formula: &Self| formula.growth(columns, histograms);
         let steady = |factor| Growth { factor, degree: 0 };
-        Some(match self {
-            Self::Number(number) => steady(number.clone()),
-            Self::Trials => Growth { factor: RBig::ONE, degree: 1 },
-            Self::Column(column) => steady(columns.get(*column)?.clone()?),
+        Ok(match self {
+            Self::Number(number) => steady([number.clone(), number.clone()]),
+            Self::Trials => Growth { factor: [RBig::ONE; 2], degree: 1 },
+            Self::Column(column) => steady(columns.get(*column).cloned().flatten().ok_or(Undefined)?),
             Self::Bin(histogram, key) => {
                 let wanted = |other: &Datum| key.as_ref().is_none_or(|key| key.python_cmp(other).is_eq());
-                let bins = histograms.get(*histogram)?.iter().filter(|(other, _)| wanted(other));
-                steady(bins.fold(RBig::ZERO, |sum, (_, mean)| sum + mean))
+                let bins = histograms.get(*histogram).ok_or(Undefined)?.iter().filter(|(other, _)| wanted(other));
+                steady(bins.fold([RBig::ZERO; 2], |total, (_, mean)| sum(total, mean)))
             }
             Self::Add(terms) => {
                 let (left, right) = (of(&terms[0])?, of(&terms[1])?);
                 match left.degree.cmp(&right.degree) {
                     Ordering::Less => right,
                     Ordering::Greater => left,
-                    Ordering::Equal => Growth { factor: left.factor + right.factor, degree: left.degree },
+                    Ordering::Equal => Growth { factor: sum(left.factor, &right.factor), degree: left.degree },
                 }
             }
             Self::Multiply(factors) => {
                 let (left, right) = (of(&factors[0])?, of(&factors[1])?);
-                Growth { factor: left.factor * right.factor, degree: left.degree.checked_add(right.degree)? }
+                let degree = left.degree.checked_add(right.degree).ok_or(Undefined)?;
+                Growth { factor: product(&left.factor, &right.factor), degree }
             }
             Self::Power(base, exponent) => {
                 let base = of(base)?;
-                Growth {
-                    factor: crate::literal::power(&base.factor, *exponent)?,
-                    degree: base.degree.checked_mul(*exponent)?,
-                }
+                let degree = base.degree.checked_mul(*exponent).ok_or(Undefined)?;
+                Growth { factor: power(base.factor, *exponent)?, degree }
             }
-            Self::Abs(inner) => of(inner).map(|inner| Growth { factor: inner.factor.abs(), ..inner })?,
+            Self::Abs(inner) => of(inner).map(|inner| Growth { factor: magnitude(inner.factor), ..inner })?,
         })
     }
+}
+
+fn sum([low, high]: Bounds, other: &Bounds) -> Bounds {
+    [low + &other[0], high + &other[1]]
+}
+
+fn product(left: &Bounds, right: &Bounds) -> Bounds {
+    if left[0] == left[1] && right[0] == right[1] {
+        let exact = &left[0] * &right[0];
+        return [exact.clone(), exact];
+    }
+    let mut corners = [0, 1, 2, 3].map(|corner| &left[corner / 2] * &right[corner % 2]);
+    corners.sort();
+    let [low, _, _, high] = corners;
+    [low, high]
+}
+
+fn magnitude(bounds: Bounds) -> Bounds {
+    let holds_zero = bounds[0] <= RBig::ZERO && RBig::ZERO <= bounds[1];
+    let mut sizes = bounds.map(Abs::abs);
+    sizes.sort();
+    if holds_zero {
+        sizes[0] = RBig::ZERO;
+    }
+    sizes
+}
+
+fn power(base: Bounds, exponent: i32) -> Result<Bounds, NoLimit> {
+    if exponent < 0 && base[0] != base[1] && magnitude(base.clone())[0].is_zero() {
+        return Err(NoLimit::Unsure);
+    }
+    let base = if exponent % 2 == 0 { magnitude(base) } else { base };
+    let [Some(a), Some(b)] = base.map(|end| crate::literal::power(&end, exponent)) else {
+        return Err(NoLimit::Undefined);
+    };
+    Ok(if a <= b { [a, b] } else { [b, a] })
 }

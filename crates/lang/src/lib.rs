@@ -24,6 +24,7 @@ mod tree;
 use std::path::Path;
 
 pub use datum::Datum;
+pub use formula::{Bins, Bounds, NoLimit};
 pub use model::{Entry, Error, Histogram, Kind, Model, Printed, Record, Setting, Source, Trial};
 pub use source::{Fault, Location, SourceFile, Sources, Span};
 

@@ -78,7 +78,7 @@ fn bits(value: &RBig) -> usize {
 /// `None` for a division by zero or a huge result.
 pub(crate) fn power(base: &RBig, exponent: i32) -> Option<RBig> {
     let size = exponent.unsigned_abs() as usize;
-    if bits(base).saturating_mul(size) > MAX_BITS || (exponent < 0 && base.is_zero()) {
+    if (size > 1 && bits(base).saturating_mul(size) > MAX_BITS) || (exponent < 0 && base.is_zero()) {
         return None;
     }
     let (numerator, denominator) = (base.numerator().pow(size), IBig::from(base.denominator().pow(size)));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use dashu_ratio::RBig;
 
 use crate::bytecode::{FunctionId, Name, Program};
-use crate::formula::Formula;
+use crate::formula::{Bins, Bounds, Formula, NoLimit};
 use crate::{Datum, Fault, Sources, Span};
 
 /// Where a model's text comes from. A name that ends in `.ipynb` is a notebook.
@@ -148,10 +148,9 @@ pub struct Record {
 impl Record {
     /// The mean per trial of a counter, or the mean of a list's entries. `columns` holds the mean of each column, or
     /// `None` where that is infinite. There is no mean if the list stays empty.
-    pub fn mean(&self, columns: &[Option<RBig>]) -> Option<RBig> {
-        let sum = columns.get(self.sum)?.clone()?;
-        let Some(count) = self.count else { return Some(sum) };
-        columns.get(count)?.as_ref().filter(|count| !count.is_zero()).map(|count| sum / count)
+    pub fn mean(&self, columns: &[Option<Bounds>]) -> Result<Bounds, NoLimit> {
+        let count = self.count.map_or(Formula::Number(RBig::ONE), Formula::Column);
+        Formula::Column(self.sum).over(count).limit(columns, &[])
     }
 }
 
@@ -174,7 +173,7 @@ pub struct Printed {
 impl Printed {
     /// What the expression tends to as the trials grow, if that is a finite number. `columns` is as for
     /// [`Record::mean`], and `histograms` holds the mean per trial of each key of each histogram.
-    pub fn value(&self, columns: &[Option<RBig>], histograms: &[Vec<(Datum, RBig)>]) -> Option<RBig> {
+    pub fn value(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Bounds, NoLimit> {
         self.formula.limit(columns, histograms)
     }
 }

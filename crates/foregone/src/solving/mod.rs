@@ -11,29 +11,46 @@ use std::time::Instant;
 pub(crate) use compiled::{Job, Setback};
 use foregone_jit::{Native, Purpose, Results};
 use foregone_solve::{self as solve, Quantity, Winner};
+pub(crate) use trial::bins;
 
-use crate::{Answer, Datum, Distribution, Error, Kind, Model, Number, Numbers, Options, Question, Run, Value, number};
+use crate::{
+    Answer, Datum, Distribution, Error, Kind, Model, Number, Numbers, Options, Question, Run, Show, Value, number,
+};
 
 /// Where results are labels, endless play is given this one, which no result has.
 const ENDLESS_LABEL: i64 = -(1 << 62);
+
+const MAX_DIGITS: u32 = 100_000;
 
 impl Model {
     /// The answer for each case, in order. Cases share their solved states wherever they can.
     pub fn solve(&self, question: &Question, run: &Run) -> Result<Vec<Answer>, Error> {
         self.check(&question.options)?;
+        if question.show == Some(Show::Strategy) {
+            self.needs_players("a strategy")?;
+        }
         run.perform(|| {
             let job = Job::new(self, question, run);
-            let answers = match &self.rules.trial {
+            let mut answers = match &self.rules.trial {
                 Some(trial) => trial::solve(&job, trial)?,
                 None => job.solve(&question.options)?,
             };
+            if let Some(show) = question.show {
+                let solved: Vec<_> = self.cases().distinct().iter().zip(&answers).collect();
+                let shown = in_parallel(&solved, |(case, answer)| job.show(case, answer.method, show))?;
+                answers.iter_mut().zip(shown).for_each(|(answer, shown)| answer.shown = Some(Box::new(shown)));
+            }
             Ok(self.cases().spread(answers))
         })
     }
 
     fn check(&self, options: &Options) -> Result<(), Error> {
         let kind = self.kind();
-        let refusal = if options.misere && kind != Kind::Impartial {
+        let refusal = if options.numbers == Numbers::Modulo(0u8.into()) {
+            return Err(Error::usage("the modulus must be positive"));
+        } else if matches!(options.numbers, Numbers::Float { digits } if !(1..=MAX_DIGITS).contains(&digits)) {
+            return Err(Error::usage(format!("the number of digits must be from 1 to {MAX_DIGITS}")));
+        } else if options.misere && kind != Kind::Impartial {
             "`--misere` is for models made of `@impartial` games"
         } else if (options.distribution || options.variance) && matches!(kind, Kind::Count | Kind::Impartial) {
             "`--distribution` and `--variance` are for models whose result has a probability"
@@ -74,19 +91,19 @@ impl Job<'_> {
         let started = Instant::now();
         let lawful = options.distribution || options.variance;
         let purpose = if lawful && self.purpose == Purpose::Mean { Purpose::Law } else { self.purpose };
-        let answers = self.with_game(purpose, cases, |game| {
-            let options = match game.results() {
-                Results::Labels => self.for_labels(options)?,
-                _ => options.clone(),
-            };
+        self.with_game(purpose, cases, |game| {
+            let options = self.options_for(game, options)?;
             let answers = solve::solve(game, cases.len(), &options, self.run.budget())?;
             let seconds = started.elapsed().as_secs_f64() / cases.len() as f64;
             Ok(answers.into_iter().map(|answer| self.answer(game, answer, &options.numbers, seconds)).collect())
-        })?;
-        Ok(answers)
+        })
     }
 
-    fn for_labels(&self, options: &Options) -> Result<Options, Setback> {
+    /// Results that are not numbers have only a distribution.
+    pub(crate) fn options_for(&self, game: &Native, options: &Options) -> Result<Options, Setback> {
+        if game.results() != Results::Labels {
+            return Ok(options.clone());
+        }
         if options.variance {
             return Err(Error::usage("the results are not all numbers, so they have no variance").into());
         }
@@ -105,6 +122,8 @@ impl Job<'_> {
             distribution: found.distribution.map(|law| Box::new(self.distribution(game, law, numbers))),
             variance: found.variance.and_then(value).map(Box::new),
             recorded: None,
+            shown: None,
+            leaves: found.leaves,
             method: found.method,
             states: found.states,
             seconds,
@@ -131,7 +150,7 @@ impl Job<'_> {
                 None => rest = rest.plus(&probability, numbers),
             }
         }
-        Distribution { outcomes: merged(outcomes, numbers, Datum::cmp), rest }
+        Distribution { outcomes: merged(outcomes, numbers), rest }
     }
 
     /// What the model returns on a play with these total rewards. `None` for [`ENDLESS_LABEL`].
@@ -153,14 +172,10 @@ impl Job<'_> {
 }
 
 /// Sorts by key, and adds up the numbers of equal keys.
-fn merged(
-    mut pairs: Vec<(Datum, Number)>,
-    numbers: &Numbers,
-    compare: fn(&Datum, &Datum) -> std::cmp::Ordering,
-) -> Vec<(Datum, Number)> {
+fn merged(mut pairs: Vec<(Datum, Number)>, numbers: &Numbers) -> Vec<(Datum, Number)> {
     pairs.sort_by(|a, b| a.0.cmp(&b.0));
     pairs.dedup_by(|later, kept| {
-        let equal = compare(&later.0, &kept.0).is_eq();
+        let equal = later.0 == kept.0;
         if equal {
             kept.1 = kept.1.plus(&later.1, numbers);
         }

@@ -6,7 +6,7 @@ use super::Verdict;
 use crate::{Edge, Edges, Game, Quantity, Step};
 
 /// Copies of one position within a sum.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Part {
     pub state: Vec<u64>,
     /// At least 1. Of a number from 2^62 on, only the parity is kept.
