@@ -66,14 +66,12 @@ class Moves(list[Move]):
 class Strategy(Moves):
     """The best option in every state that best play can meet."""
 
-    _indexes: dict[tuple[str, ...], dict[Any, list[Any]]]
-
     def best(self, /, **state: Any) -> Any:
         """The best option where the model's variables have these values. Those that cannot matter may be left out."""
         names = tuple(state)
         indexes = self.__dict__.setdefault("_indexes", {})
         if names not in indexes:
-            index = indexes[names] = {}
+            index = indexes.setdefault(names, {})
             for move in self:
                 if move.state.keys() >= state.keys():
                     options = index.setdefault(_key([move.state[name] for name in names]), [])

@@ -14,8 +14,9 @@ _DEFAULT = Options()
 
 
 def solve(model: Model, options: Options = _DEFAULT, /, **arguments: Any) -> Answer:
-    """The exact answer of one case. Each keyword sets a parameter or a constant; a float means the decimal it prints as.
+    """The exact answer of one case. Each keyword sets a parameter or a constant.
 
+    A float means the decimal that it prints as.
     `model` is a function, a path (with `:ENTRY` if need be), a built-in model's name or source text.
     """
     return _solve(Job.of(model, list(arguments), [tuple(arguments.values())]), options)[0]
@@ -63,7 +64,8 @@ def simulate(model: Model, options: Options = _DEFAULT, /, **arguments: Any) -> 
 def octal(code: str, options: Options = _DEFAULT, /, *, upto: int | None = None) -> Octal:
     """The nimbers of an octal game such as "0.77", until its period is proved or heap `upto` is reached."""
     proved, values = _native.octal(str(code), upto, options)
-    return Octal(*(proved or (None, None)), values)
+    period, preperiod = proved or (None, None)
+    return Octal(period, preperiod, values)
 
 
 def matchings(

@@ -172,7 +172,7 @@ class _Module:
             if self.bind(kind.__name__, kind, {}) != kind.__name__:
                 raise UsageError(f"the model uses two things named `{kind.__name__}`; rename one")
             self.pending.pop(kind.__name__, None)
-            self.write(self.link(snippet, collections.ChainMap({kind.__name__: kind}, scope)), snippet)  # type: ignore[arg-type]
+            self.write(self.link(snippet, collections.ChainMap({kind.__name__: kind}, scope)), snippet)
             if name != kind.__name__:
                 self.write(f"{name} = {kind.__name__}")
         elif hasattr(kind, "_fields") and not kind._field_defaults:
@@ -181,7 +181,7 @@ class _Module:
             raise UsageError(f"cannot find the source of the class `{kind.__name__}`")
 
     def define_data(self, name: str, value: Any, scope: Scope) -> None:
-        """As it was written, if that still gives its value: `1 / 6` then stays exact, and follows what it derives from."""
+        """As it was written, if that still gives its value: then `1 / 6` is exact, and derived constants follow."""
         for snippet in _sources.assignments(name, scope):
             if _gives(snippet.node, value, scope) and name not in _sources.outer_names(ast.unparse(snippet.node)):
                 return self.write(f"{name} = {self.link(snippet, scope)}", snippet)
@@ -240,8 +240,10 @@ class _Module:
             return f"{'-' * (value < 0)}{self.use(math)}.inf"
         if kind in (bool, int, str, range, type(None)) or (kind is float and not math.isnan(value)):
             return repr(value)
-        if kind in (list, tuple, dict):
-            return paired(value) if kind is dict else {list: "[{}]", tuple: "({})"}[kind].format(listed(value))
+        if kind is dict:
+            return paired(value)
+        if kind in (list, tuple):
+            return f"[{listed(value)}]" if kind is list else f"({listed(value)})"
         if kind in (set, frozenset):
             return f"{kind.__name__}([{listed(value)}])"
         if isinstance(value, enum.Enum):
