@@ -87,3 +87,18 @@ impl Default for Budget {
         Self::new(usize::MAX)
     }
 }
+
+impl foregone_exact::Allowance for Budget {
+    #[inline]
+    fn is_stopped(&self) -> bool {
+        self.is_stopped()
+    }
+
+    fn charge(&self, bytes: usize) -> bool {
+        self.charge(bytes)
+    }
+
+    fn refund(&self, bytes: usize) {
+        self.refund(bytes);
+    }
+}

@@ -53,3 +53,16 @@ impl From<Halt> for Error {
         }
     }
 }
+
+impl From<foregone_exact::Stopped> for Error {
+    fn from(_: foregone_exact::Stopped) -> Self {
+        Halt::Budget.into()
+    }
+}
+
+impl Error {
+    /// Gives [`Error::Budget`] its sample of keys.
+    pub(crate) fn with_sample(self, sample: impl FnOnce() -> Vec<Vec<u64>>) -> Self {
+        if matches!(self, Self::Budget { .. }) { Self::Budget { sample: sample() } } else { self }
+    }
+}

@@ -208,6 +208,17 @@ impl Edges {
         self.words.clear();
     }
 
+    /// The words of one edge.
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Edge<'_> {
+        Edge { words: &self.words[index * self.stride..][..self.stride], columns: self.columns }
+    }
+
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Edge<'_>> {
         self.words.chunks_exact(self.stride).map(|words| Edge { words, columns: self.columns })

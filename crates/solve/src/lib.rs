@@ -3,20 +3,24 @@
 mod answer;
 mod budget;
 mod error;
+mod estimate;
 mod game;
+mod graph;
 mod impartial;
 mod options;
 mod search;
-mod solution;
+mod store;
+#[cfg(test)]
+mod tests;
 
 pub use answer::{Answer, Distribution, Value, Winner};
 pub use budget::Budget;
 pub use error::{Error, Move};
 pub use game::{Edge, Edges, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Step};
+pub use graph::solution::{Choice, Position, Solution};
 pub use impartial::{Impartial, Part, SumMove, Verdict};
 pub use options::{Method, Numbers, Options};
 pub use search::Search;
-pub use solution::{Choice, Position, Solution};
 
 /// Solves the cases `0..cases` of `game`, which share their states. Threads come from rayon's current pool.
 ///
@@ -29,5 +33,5 @@ pub fn solve<G: Game>(game: &G, cases: usize, options: &Options, budget: &Budget
     if let Some(answers) = search::solve(game, cases, options, budget)? {
         return Ok(answers);
     }
-    Err(Error::Unsupported("the graph solver is not built yet"))
+    graph::solve(game, cases, options, budget)
 }

@@ -1,0 +1,333 @@
+//! Exact strategy iteration, for one chooser or two, with rewards of either sign.
+//!
+//! The minimiser improves until it has a best reply; only then does the maximiser improve (Hoffman and Karp). A choice
+//! changes only for a strict gain. Two devices deal with endless play:
+//!
+//! - Where a closed class drifts, the side that suffers may from then on *give up* at its choices, for the payoff Ω or -Ω.
+//!   Every value is then finite in terms of Ω, and its multiple of Ω tells the infinities apart.
+//! - Endless play without drift is invisible to local comparisons. So a side that has no strict gain looks for a set of
+//!   nodes where it can *stall* on equally good options, and would rather do so.
+
+use std::cmp::Ordering;
+
+use dashu_ratio::RBig;
+use foregone_exact::Claim;
+use rustc_hash::FxHashMap;
+
+use super::narrow::Narrowed;
+use super::standing::{Side, Standing, Worth};
+use crate::graph::chain::{Chain, Drift, STOP, Strategy};
+use crate::graph::components::Incoming;
+use crate::graph::{Graph, Id};
+use crate::{Error, Node};
+
+/// What an endless play is worth if it does not drift.
+pub(super) enum Endless {
+    Scores(RBig),
+    LostBy(Node),
+}
+
+/// How a value compares with a worse one, in the eyes of `player`.
+fn better(player: Node) -> Ordering {
+    if player == Node::Max { Ordering::Greater } else { Ordering::Less }
+}
+
+fn opponent(player: Node) -> Node {
+    if player == Node::Max { Node::Min } else { Node::Max }
+}
+
+pub(super) struct Improver<'a> {
+    graph: &'a Graph<'a>,
+    nodes: Vec<Id>,
+    candidates: Vec<bool>,
+    strategy: Strategy,
+    /// The only side that has choices, if there is just one.
+    lone: Option<Node>,
+    /// Where each side may give up, and who does so now.
+    may_give_up: Vec<(Id, Node)>,
+    given_up: FxHashMap<Id, Node>,
+    has_stalled: bool,
+    _claim: Claim<'a>,
+}
+
+/// A candidate option of a node, and how it compares with the node's value.
+#[derive(Clone, Copy)]
+struct Verdict {
+    node: Id,
+    index: u32,
+    order: Option<Ordering>,
+}
+
+impl<'a> Improver<'a> {
+    pub fn new(graph: &'a Graph<'a>, narrowed: Narrowed, lone: Option<Node>) -> Result<Self, Error> {
+        let Narrowed { strategy, nodes, candidates, .. } = narrowed;
+        let options = candidates.iter().filter(|&&is_candidate| is_candidate).count();
+        let claim = Claim::new(graph.budget, 60 * graph.len() + 40 * (nodes.len() + options))?;
+        let (may_give_up, given_up) = Default::default();
+        Ok(Self { graph, nodes, candidates, strategy, lone, may_give_up, given_up, has_stalled: false, _claim: claim })
+    }
+
+    /// The nodes in play, and for each arc whether it is.
+    pub fn candidates(&self) -> (&[Id], &[bool]) {
+        (&self.nodes, &self.candidates)
+    }
+
+    pub fn solve(&mut self, endless: Endless) -> Result<Strategy, Error> {
+        self.iterate(&endless)?;
+        Ok(self.strategy.clone())
+    }
+
+    /// For two opponents when endless play has no score: each side's strategy for the case that it loses by it.
+    pub fn solve_both_ways(&mut self) -> Result<Strategy, Error> {
+        let graph = self.graph;
+        let mut standing = self.iterate(&Endless::LostBy(Node::Max))?;
+        let (lower, strategy) = (standing.worths.clone(), self.strategy.clone());
+        let lower_signs = self.levels(&mut standing, &lower)?;
+        self.iterate(&Endless::LostBy(Node::Min))?;
+        self.evaluate(&mut standing, &Endless::LostBy(Node::Min))?;
+        let upper = standing.worths.clone();
+        let upper_signs = self.levels(&mut standing, &upper)?;
+        let pairs: Vec<_> =
+            graph.roots.iter().map(|&root| (Side::Fixed(lower[root as usize]), Side::Node(root))).collect();
+        for (case, order) in standing.compare(&pairs, true)?.into_iter().enumerate() {
+            if lower_signs[case] != upper_signs[case] || lower_signs[case].is_eq() && order != Some(Ordering::Equal) {
+                return Err(Error::NeedsEndless { case });
+            }
+        }
+        let pick = |node: usize| if graph.kinds[node] == Node::Max { strategy[node] } else { self.strategy[node] };
+        Ok((0..graph.len()).map(pick).collect())
+    }
+
+    /// For each case, the sign of its multiple of Ω.
+    fn levels(&self, standing: &mut Standing, worths: &[Worth]) -> Result<Vec<Ordering>, Error> {
+        let levels: Vec<_> = self.graph.roots.iter().map(|&root| worths[root as usize].level).collect();
+        Ok(standing.equations.system.signs(&levels, self.graph.budget)?)
+    }
+
+    fn iterate(&mut self, endless: &Endless) -> Result<Standing<'a>, Error> {
+        loop {
+            let mut standing = Standing::new(self.graph);
+            let stalemate = self.evaluate(&mut standing, endless)?;
+            let Some(replies) = self.improve(&mut standing, Node::Min)? else { continue };
+            if self.stall(&mut standing, Node::Min, &replies, &[], stalemate)? {
+                continue;
+            }
+            let Some(moves) = self.improve(&mut standing, Node::Max)? else { continue };
+            if !self.stall(&mut standing, Node::Max, &moves, &replies, stalemate)? {
+                self.follow_through([(Node::Min, &replies), (Node::Max, &moves)]);
+                return Ok(standing);
+            }
+        }
+    }
+
+    /// Values the strategies, after giving up wherever they drift. Returns the worth of endless play without drift.
+    fn evaluate(&mut self, standing: &mut Standing<'a>, endless: &Endless) -> Result<Worth, Error> {
+        let graph = self.graph;
+        let loss = |standing: &Standing, loser: Node| standing.infinity(better(loser).reverse());
+        let stalemate = match endless {
+            Endless::Scores(score) => Worth { rest: standing.equations.constant(score), ..Worth::ZERO },
+            Endless::LostBy(loser) => loss(standing, *loser),
+        };
+        loop {
+            let mut strategy = self.strategy.clone();
+            self.given_up.keys().for_each(|&node| strategy[node as usize] = STOP);
+            let chain = Chain::new(graph, strategy, self.nodes.iter().copied())?;
+            let mut fixed: FxHashMap<Id, Worth> =
+                self.given_up.iter().map(|(&node, &loser)| (node, loss(standing, loser))).collect();
+            let (classes, before) = (chain.closed_classes(), self.given_up.len());
+            for (class, drift) in classes.iter().zip(chain.drifts(&classes, 0)?) {
+                let choices = || class.iter().copied().filter(|&node| graph.is_choice(node));
+                let loser = match (drift, endless) {
+                    (Drift::Opposed, _) => return Err(Error::OpposedInfinities { case: 0 }),
+                    (Drift::Up, _) => Some(Node::Min),
+                    (Drift::Down, _) => Some(Node::Max),
+                    (_, Endless::LostBy(loser)) => Some(*loser),
+                    (Drift::Settled, _) => None,
+                    // Rewards that never settle are an error if somebody wants them, and else to be avoided.
+                    (Drift::Unsettled, _) if choices().next().is_none() => None,
+                    (Drift::Unsettled, _) => {
+                        Some(self.lone.filter(|_| !self.has_stalled).ok_or(Error::Unsettled { case: 0 })?)
+                    }
+                };
+                let worth = loser.map_or(stalemate, |loser| loss(standing, loser));
+                fixed.extend(class.iter().map(|&node| (node, worth)));
+                let stops = || loser.into_iter().flat_map(|loser| choices().map(move |node| (node, loser)));
+                self.given_up.extend(stops());
+                self.may_give_up.extend(stops());
+            }
+            if self.given_up.len() == before {
+                standing.evaluate(&chain, &fixed)?;
+                return Ok(stalemate);
+            }
+            self.may_give_up.sort_unstable_by_key(|&(node, loser)| (node, loser == Node::Max));
+            self.may_give_up.dedup();
+        }
+    }
+
+    /// Makes every strict improvement for `player` that it finds. If there is none, returns the verdicts on its options.
+    fn improve(&mut self, standing: &mut Standing, player: Node) -> Result<Option<Vec<Verdict>>, Error> {
+        let graph = self.graph;
+        let own = self.nodes.iter().filter(|&&node| graph.kind(node) == player);
+        let options = own.flat_map(|&node| {
+            let candidates = self.candidates[graph.span(node)].iter().enumerate().filter(|option| *option.1);
+            candidates.map(move |(index, _)| Verdict { node, index: index as u32, order: None })
+        });
+        let mut verdicts: Vec<Verdict> = options.collect();
+        let option = |node: Id, index: u32| Side::Option(graph.arcs(node)[index as usize]);
+        let loss = Side::Fixed(standing.infinity(better(player).reverse()));
+        // At the opponent's nodes, going on again is judged by the opponent's best option.
+        let resumable: Vec<Id> = self
+            .given_up
+            .iter()
+            .filter(|stop| *stop.1 == player && graph.kind(*stop.0) != player)
+            .map(|stop| *stop.0)
+            .collect();
+        let stoppable: Vec<Id> = self.may_give_up.iter().filter(|stop| stop.1 == player).map(|stop| stop.0).collect();
+        let (candidates, strategy) = (&self.candidates, &self.strategy);
+        let held = |&node: &Id| {
+            let may_take = move |&index: &u32| match player {
+                Node::Max => candidates[graph.span(node).start + index as usize],
+                _ => index == strategy[node as usize],
+            };
+            (0..graph.span(node).len() as u32).filter(may_take).map(move |index| (node, index))
+        };
+        let resumptions: Vec<(Id, u32)> = resumable.iter().flat_map(held).collect();
+        let current = |node: Id| {
+            if self.given_up.contains_key(&node) {
+                Side::Node(node)
+            } else {
+                option(node, self.strategy[node as usize])
+            }
+        };
+        let pairs: Vec<(Side, Side)> =
+            (verdicts.iter().map(|verdict| (option(verdict.node, verdict.index), current(verdict.node))))
+                .chain(resumptions.iter().map(|&(node, index)| (option(node, index), loss)))
+                .chain(stoppable.iter().map(|&node| (loss, Side::Node(node))))
+                .collect();
+        for exactly in [false, true] {
+            let mut orders = standing.compare(&pairs, exactly)?.into_iter();
+            verdicts.iter_mut().zip(&mut orders).for_each(|(verdict, order)| verdict.order = order);
+            let mut has_changed = false;
+            for options in verdicts.chunk_by(|a, b| a.node == b.node) {
+                let gains = options.iter().filter(|verdict| verdict.order == Some(better(player)));
+                let rough = |verdict: &Verdict| standing.roughly(option(verdict.node, verdict.index));
+                let best = gains.reduce(|best, next| {
+                    if rough(next).partial_cmp(&rough(best)) == Some(better(player)) { next } else { best }
+                });
+                if let Some(best) = best.filter(|best| self.given_up.get(&best.node) != Some(&opponent(player))) {
+                    self.strategy[best.node as usize] = best.index;
+                    self.given_up.remove(&best.node);
+                    has_changed = true;
+                }
+            }
+            for options in resumptions.chunk_by(|a, b| a.0 == b.0) {
+                if orders.by_ref().take(options.len()).filter(|&order| order == Some(better(player))).count()
+                    == options.len()
+                {
+                    has_changed |= self.given_up.remove(&options[0].0).is_some();
+                }
+            }
+            for (&node, _) in stoppable.iter().zip(orders).filter(|pair| pair.1 == Some(better(player))) {
+                self.given_up.insert(node, player);
+                has_changed = true;
+            }
+            if has_changed {
+                return Ok(None);
+            }
+        }
+        Ok(Some(verdicts))
+    }
+
+    /// Lets `player` stay for ever wherever it can do so at no loss and prefers `stalemate`. Says whether it did.
+    /// If `replies` is empty, the opponent keeps to its strategy; otherwise it may take any option that is as good.
+    fn stall(
+        &mut self,
+        standing: &mut Standing,
+        player: Node,
+        own: &[Verdict],
+        replies: &[Verdict],
+        stalemate: Worth,
+    ) -> Result<bool, Error> {
+        let graph = self.graph;
+        if stalemate == standing.infinity(better(player).reverse()) || own.is_empty() && self.given_up.is_empty() {
+            return Ok(false);
+        }
+        let mut is_tight = vec![false; graph.arcs.len()];
+        for verdict in own.iter().chain(replies).filter(|verdict| verdict.order == Some(Ordering::Equal)) {
+            is_tight[graph.span(verdict.node).start + verdict.index as usize] = true;
+        }
+        let mut inside = vec![false; graph.len()];
+        for &node in &self.nodes {
+            inside[node as usize] = self.given_up.get(&node) != Some(&opponent(player));
+            if !graph.is_choice(node) {
+                is_tight[graph.span(node)].fill(true);
+            } else if graph.kind(node) != player && !self.given_up.contains_key(&node) {
+                is_tight[graph.span(node).start + self.strategy[node as usize] as usize] = true;
+            }
+        }
+        let tight = |node: Id| {
+            graph.arcs(node).iter().zip(&is_tight[graph.span(node)]).filter(|pair| *pair.1).map(|pair| pair.0.to)
+        };
+        let sources = Incoming::new(
+            graph.len(),
+            || self.nodes.iter().flat_map(|&node| tight(node).map(move |to| (to, node))),
+            graph.budget,
+        )?;
+        let mut stayers = self.nodes.clone();
+        // The set is usually empty before values are looked at, which spares comparing them.
+        for has_compared in [false, true] {
+            // How many tight arcs must still leave the set before a node has to.
+            let mut hold = vec![0_u32; graph.len()];
+            let mut leaving = Vec::new();
+            for &node in &stayers {
+                let staying = tight(node).filter(|&to| inside[to as usize]).count();
+                hold[node as usize] =
+                    if graph.kind(node) == player { staying as u32 } else { u32::from(staying == tight(node).count()) };
+                leaving.extend((hold[node as usize] == 0 && inside[node as usize]).then_some(node));
+            }
+            while let Some(node) = leaving.pop() {
+                inside[node as usize] = false;
+                for &source in sources.of(node).iter().filter(|&&source| inside[source as usize]) {
+                    leaving.extend((hold[source as usize] == 1).then_some(source));
+                    hold[source as usize] = hold[source as usize].saturating_sub(1);
+                }
+            }
+            stayers.retain(|&node| inside[node as usize]);
+            if !has_compared {
+                let pairs: Vec<_> = stayers.iter().map(|&node| (Side::Fixed(stalemate), Side::Node(node))).collect();
+                let orders = standing.compare(&pairs, true)?;
+                stayers
+                    .iter()
+                    .zip(orders)
+                    .for_each(|(&node, order)| inside[node as usize] = order == Some(better(player)));
+            }
+        }
+        let mut has_changed = false;
+        for &node in &stayers {
+            has_changed |= self.given_up.remove(&node).is_some();
+            let stays =
+                |index: usize| is_tight[graph.span(node).start + index] && inside[graph.arcs(node)[index].target()];
+            if graph.kind(node) == player && !stays(self.strategy[node as usize] as usize) {
+                self.strategy[node as usize] = (0..).find(|&index| stays(index)).expect("it can stay") as u32;
+                has_changed = true;
+            }
+        }
+        self.has_stalled |= has_changed;
+        Ok(has_changed)
+    }
+
+    /// Where the opponent has given up, makes sure that the chooser's own option earns that.
+    fn follow_through(&mut self, verdicts: [(Node, &[Verdict]); 2]) {
+        for (player, verdicts) in verdicts {
+            for options in verdicts.chunk_by(|a, b| a.node == b.node) {
+                let node = options[0].node;
+                let with = |order: Ordering| options.iter().find(|verdict| verdict.order == Some(order));
+                if self.given_up.get(&node) == Some(&opponent(player))
+                    && let Some(best) = with(better(player)).or(with(Ordering::Equal))
+                {
+                    self.strategy[node as usize] = best.index;
+                }
+            }
+        }
+    }
+}

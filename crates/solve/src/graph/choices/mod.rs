@@ -1,0 +1,81 @@
+//! Finds best strategies. Residues have no order, so this is done once, before any number of the answer.
+
+mod guess;
+mod improve;
+mod narrow;
+mod retrograde;
+mod standing;
+
+use improve::{Endless, Improver};
+
+use super::chain::{Chain, Fate, Fates, Strategy, endless_score};
+use super::{Graph, Id};
+use crate::{Error, Kind, Node, Options};
+
+pub(super) struct Decision {
+    pub strategy: Strategy,
+    /// The infinity that endless play without a score stands for: the worst for a lone chooser.
+    pub forfeit: Option<Fate>,
+}
+
+/// Strategies that are best at `roots`, and wherever they lead from there.
+pub(super) fn decide(graph: &Graph, roots: &[Id], options: &Options) -> Result<Decision, Error> {
+    let (forfeit, lone) = match [Node::Max, Node::Min].map(|kind| graph.kinds.contains(&kind)) {
+        [false, false] => return Ok(Decision { strategy: Vec::new(), forfeit: None }),
+        [true, false] => (Some(Fate::DOWN), Some(Node::Max)),
+        [false, true] => (Some(Fate::UP), Some(Node::Min)),
+        [true, true] => (None, None),
+    };
+    if graph.shape.columns != 1 {
+        return Err(Error::Unsupported("a tuple has no order, so it cannot be maximised or minimised"));
+    }
+    let is_forced = |node: Id| graph.is_choice(node) || graph.span(node).len() <= 1;
+    if graph.shape.kind == Kind::Duel && (0..graph.len() as Id).all(is_forced) {
+        return Ok(Decision { strategy: retrograde::strategy(graph)?, forfeit });
+    }
+    let narrowed = narrow::narrow(graph, roots)?;
+    if narrowed.is_final {
+        return Ok(Decision { strategy: narrowed.strategy, forfeit });
+    }
+    let mut improver = Improver::new(graph, narrowed, lone)?;
+    let strategy = match (endless_score(graph.shape, options), lone) {
+        (Some(score), _) => improver.solve(Endless::Scores(score))?,
+        (None, Some(chooser)) => improver.solve(Endless::LostBy(chooser))?,
+        (None, None) => improver.solve_both_ways()?,
+    };
+    refuse_mixtures(
+        graph,
+        &strategy,
+        improver.candidates(),
+        forfeit.filter(|_| endless_score(graph.shape, options).is_none()),
+    )?;
+    Ok(Decision { strategy, forfeit })
+}
+
+/// A mean of both infinities has no place in the order of values. So a finite value that may have been preferred to one
+/// is an error.
+fn refuse_mixtures(
+    graph: &Graph,
+    strategy: &Strategy,
+    (nodes, candidates): (&[Id], &[bool]),
+    forfeit: Option<Fate>,
+) -> Result<(), Error> {
+    let chain = Chain::new(graph, strategy.clone(), nodes.iter().copied())?;
+    let fates = Fates::new(&chain, &chain.closed_classes(), 0)?;
+    let fate = |node: Id| match forfeit {
+        Some(forfeit) if fates.of(node).has(Fate::SETTLED | Fate::UNSETTLED) => fates.of(node) | forfeit,
+        _ => fates.of(node),
+    };
+    let mut is_met = vec![false; graph.len()];
+    for (case, &root) in graph.roots.iter().enumerate().filter(|&(_, &root)| !fate(root).has(Fate::UP | Fate::DOWN)) {
+        let mut waiting = vec![root];
+        while let Some(node) = waiting.pop() {
+            if fate(node).has(Fate::UP) && fate(node).has(Fate::DOWN) {
+                return Err(Error::OpposedInfinities { case });
+            }
+            let targets = graph.span(node).filter(|&arc| candidates[arc]).map(|arc| graph.arcs[arc].to);
+            waiting.extend(targets.filter(|&to| !std::mem::replace(&mut is_met[to as usize], true)));
+        }
+    }
+    Ok(())
+}

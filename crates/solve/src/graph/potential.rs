@@ -1,0 +1,140 @@
+//! The least that is still to be collected from each node, which orders the results of an unbounded law.
+//!
+//! The columns of a result are added into one integer, each with the sign under which no cycle loses.
+
+use dashu_base::Gcd;
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+
+use super::chain::{Fate, Moments};
+use super::components::Component;
+use super::{Arc, END, Id};
+use crate::{Error, Quantity};
+
+/// The arcs that may be looked at in the search for a losing cycle, beyond a few passes.
+const PATIENCE: usize = 1 << 28;
+const TWO_SIDED: Error =
+    Error::Unsupported("the result is unbounded in both directions, so its distribution cannot be listed");
+
+/// A cost for each reward, and for endless play. `None` is no finite result.
+struct Costs {
+    rewards: Vec<Option<i128>>,
+    endless: Option<i128>,
+}
+
+pub(super) struct Potential {
+    costs: Costs,
+    /// `None` where no finite result can be reached.
+    least: Vec<Option<i128>>,
+}
+
+impl Potential {
+    pub fn new(moments: &Moments) -> Result<Self, Error> {
+        let graph = moments.chain.graph;
+        // A column that no cycle pays into is bounded, and needs no place in the order.
+        let mut signs = vec![0; graph.shape.columns];
+        for column in 0..signs.len() {
+            let is_open = |nodes: &&[Id]| !moments.fates[0].of(nodes[0]).has(Fate::CLOSED);
+            let mut arcs =
+                moments.chain.components.cycles().filter(is_open).flatten().flat_map(|&node| moments.chain.arcs(node));
+            let is_paid = |arc: &Arc| {
+                graph.labels.columns(graph.labels.reward(arc.label))[column] != Quantity::Finite(RBig::ZERO)
+            };
+            if !arcs.any(|arc| arc.to != END && is_paid(arc)) {
+                continue;
+            }
+            signs[column] = 1;
+            if Self::with(moments, &signs, 8)?.is_none() {
+                signs[column] = -1;
+                if Self::with(moments, &signs, PATIENCE)?.is_none() {
+                    signs[column] = 1;
+                }
+            }
+        }
+        Self::with(moments, &signs, PATIENCE)?.ok_or(TWO_SIDED)
+    }
+
+    /// Bellman and Ford's passes. `None` if they do not settle, as on a cycle that loses.
+    fn with(moments: &Moments, signs: &[i8], patience: usize) -> Result<Option<Self>, Error> {
+        let (chain, graph) = (&moments.chain, moments.chain.graph);
+        let mut potential = Self { costs: Costs::new(moments, signs)?, least: vec![None; graph.len()] };
+        potential.least[END as usize] = Some(0);
+        for (count, component) in chain.components.iter().enumerate() {
+            graph.poll(count)?;
+            let nodes = component.nodes();
+            if moments.fates[0].of(nodes[0]).has(Fate::CLOSED) {
+                let is_settled = moments.fates.iter().all(|fates| fates.of(nodes[0]).has(Fate::SETTLED));
+                nodes
+                    .iter()
+                    .for_each(|&node| potential.least[node as usize] = potential.costs.endless.filter(|_| is_settled));
+            } else if let Component::Single(node) = component {
+                potential.relax(moments, node);
+            } else {
+                // Without a losing reward there is no losing cycle, and the passes are sure to settle.
+                let loses = |arc: &Arc| arc.to != END && potential.costs.of(moments, *arc).is_some_and(|cost| cost < 0);
+                let can_lose = nodes.iter().any(|&node| chain.arcs(node).iter().any(loses));
+                let mut passes = if can_lose { (8 + patience / nodes.len()).min(nodes.len() + 1) } else { usize::MAX };
+                while nodes.iter().chain(nodes.iter().rev()).filter(|&&node| potential.relax(moments, node)).count() > 0
+                {
+                    graph.poll(0)?;
+                    let Some(left) = passes.checked_sub(1) else { return Ok(None) };
+                    passes = left;
+                }
+            }
+        }
+        Ok(Some(potential))
+    }
+
+    /// Says whether the node's least went down.
+    fn relax(&mut self, moments: &Moments, node: Id) -> bool {
+        let least = moments.chain.arcs(node).iter().filter_map(|&arc| self.along(moments, arc)).min();
+        let is_lower = least.is_some_and(|least| self.least[node as usize].is_none_or(|before| least < before));
+        if is_lower {
+            self.least[node as usize] = least;
+        }
+        is_lower
+    }
+
+    fn along(&self, moments: &Moments, arc: Arc) -> Option<i128> {
+        Some(self.costs.of(moments, arc)? + self.least[arc.target()]?)
+    }
+
+    pub fn can_score(&self, node: Id) -> bool {
+        self.least[node as usize].is_some()
+    }
+
+    /// How much taking `arc` raises the least result; never negative. `None` if no finite result lies that way.
+    pub fn rise(&self, moments: &Moments, node: Id, arc: Arc) -> Option<i128> {
+        Some(self.along(moments, arc)? - self.least[node as usize]?)
+    }
+}
+
+impl Costs {
+    fn new(moments: &Moments, signs: &[i8]) -> Result<Self, Error> {
+        const TOO_FINE: Error =
+            Error::Unsupported("the rewards are too large or too fine for an unbounded distribution");
+        let sum = |columns: &[Quantity]| {
+            columns.iter().zip(signs).try_fold(RBig::ZERO, |sum, (column, &sign)| match column {
+                Quantity::Finite(value) => Some(sum + value * RBig::from(sign)),
+                _ => None,
+            })
+        };
+        let endless = moments.endless.clone().and_then(|score| sum(&vec![Quantity::Finite(score); signs.len()]));
+        let sums: Vec<Option<RBig>> = moments.chain.graph.labels.rewards().map(sum).chain([endless]).collect();
+        let mut scale = UBig::ONE;
+        for denominator in sums.iter().flatten().map(RBig::denominator) {
+            scale = denominator / (&scale).gcd(denominator) * scale;
+            u128::try_from(&scale).map_err(|_| TOO_FINE)?;
+        }
+        // Costs below 2^80 can be added along any path that fits in memory.
+        let cost = |sum: RBig| {
+            i128::try_from((sum * &scale).numerator()).ok().filter(|cost| cost.unsigned_abs() < 1 << 80).ok_or(TOO_FINE)
+        };
+        let mut rewards = sums.into_iter().map(|sum| sum.map(cost).transpose()).collect::<Result<Vec<_>, _>>()?;
+        Ok(Self { endless: rewards.pop().flatten(), rewards })
+    }
+
+    fn of(&self, moments: &Moments, arc: Arc) -> Option<i128> {
+        self.rewards[moments.chain.graph.labels.reward(arc.label).0 as usize]
+    }
+}

@@ -1,0 +1,168 @@
+//! A value for each state met, found by its key.
+
+mod pages;
+mod table;
+mod zeroed;
+
+use bytemuck::Pod;
+use foregone_exact::Stopped;
+use pages::Pages;
+use table::Table;
+
+use crate::Budget;
+
+/// How many keys [`Store::sample`] gives at most.
+pub(crate) const SAMPLE: usize = 4096;
+
+/// What a store holds. All-zero bits stand for a missing value, so they are never stored.
+pub(crate) trait Slot: Pod + PartialEq + Send + Sync {
+    #[inline(always)]
+    fn present(self) -> Option<Self> {
+        (self != Self::zeroed()).then_some(self)
+    }
+}
+
+impl<S: Pod + PartialEq + Send + Sync> Slot for S {}
+
+/// One-word keys start in large pages. While those stay nearly empty they give way to small ones, then to a hash table.
+pub(crate) struct Store<'a, S> {
+    layout: Layout<'a, S>,
+    len: usize,
+    budget: &'a Budget,
+}
+
+enum Layout<'a, S> {
+    Pages(Pages<'a, S>),
+    Table(Table<'a, S>),
+}
+
+/// The low bits of a key that are its place in a page.
+const LARGE_PAGE: u32 = 8;
+const SMALL_PAGE: u32 = 4;
+
+impl<'a, S: Slot> Store<'a, S> {
+    pub fn new(width: usize, budget: &'a Budget) -> Result<Self, Stopped> {
+        let layout = match width {
+            1 => Layout::Pages(Pages::new(LARGE_PAGE, budget)),
+            _ => Layout::Table(Table::new(width, 0, budget)?),
+        };
+        Ok(Self { layout, len: 0, budget })
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn get(&self, key: &[u64]) -> Option<S> {
+        match &self.layout {
+            Layout::Pages(pages) => pages.get(key[0]),
+            Layout::Table(table) => table.get(key),
+        }
+    }
+
+    /// Returns the key's value. If it has none, it gets `value`.
+    #[inline(always)]
+    pub fn get_or_insert(&mut self, key: &[u64], value: S) -> Result<Option<S>, Stopped> {
+        loop {
+            if let Some(slot) = self.slot(key) {
+                let found = slot.present();
+                if found.is_none() {
+                    *slot = value;
+                    self.len += 1;
+                }
+                return Ok(found);
+            }
+            self.make_room(key)?;
+        }
+    }
+
+    /// Changes the value of a key that has one.
+    #[inline(always)]
+    pub fn replace(&mut self, key: &[u64], value: S) {
+        *self.slot(key).expect("the key is present") = value;
+    }
+
+    /// `None` if the key is missing and there is no room for it.
+    #[inline(always)]
+    fn slot(&mut self, key: &[u64]) -> Option<&mut S> {
+        match &mut self.layout {
+            Layout::Pages(pages) => pages.slot(key[0]),
+            Layout::Table(table) => table.slot(key, self.len),
+        }
+    }
+
+    #[inline(never)]
+    fn make_room(&mut self, key: &[u64]) -> Result<(), Stopped> {
+        // An entry of a hash table takes about this much, and pages are worth a few times more for their speed.
+        let tolerable = (4 << 20) + 3 * self.len * 2 * (8 + size_of::<S>().max(8));
+        let layout = match &mut self.layout {
+            Layout::Pages(pages) if pages.bytes() <= tolerable => return pages.add_page(key[0]),
+            Layout::Pages(pages) if pages.bits() == LARGE_PAGE => Layout::Pages(Pages::new(SMALL_PAGE, self.budget)),
+            _ => Layout::Table(Table::new(key.len(), self.len, self.budget)?),
+        };
+        let mut moved = Self { layout, len: 0, budget: self.budget };
+        self.try_for_each(|key, value| {
+            if moved.len.is_multiple_of(1 << 16) && self.budget.is_stopped() {
+                return Err(Stopped);
+            }
+            moved.get_or_insert(key, value).map(drop)
+        })?;
+        *self = moved;
+        Ok(())
+    }
+
+    fn try_for_each<E>(&self, mut visit: impl FnMut(&[u64], S) -> Result<(), E>) -> Result<(), E> {
+        match &self.layout {
+            Layout::Pages(pages) => pages.iter().try_for_each(|(key, value)| visit(&[key], value)),
+            Layout::Table(table) => table.iter().try_for_each(|(key, value)| visit(key, value)),
+        }
+    }
+
+    /// Some keys, spread over the store. Its order is that of a hash, so the first few million are as good as all.
+    pub fn sample(&self) -> Vec<Vec<u64>> {
+        let step = self.len.div_ceil(SAMPLE).clamp(1, 1021) | 1;
+        let (mut keys, mut seen) = (Vec::new(), 0_usize);
+        let _full = self.try_for_each(|key, _| {
+            keys.extend(seen.is_multiple_of(step).then(|| key.to_vec()));
+            seen += 1;
+            if keys.len() < SAMPLE { Ok(()) } else { Err(()) }
+        });
+        keys
+    }
+}
+
+/// Mixes a word so that every bit of it moves the high bits.
+#[inline(always)]
+pub(crate) fn mix(word: u64) -> u64 {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(word) * u128::from(GOLDEN);
+    (product as u64 ^ (product >> 64) as u64).wrapping_mul(GOLDEN)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn every_layout_agrees_with_a_map() {
+        let budget = Budget::default();
+        let mut random = fastrand::Rng::with_seed(1);
+        for (width, spread) in [(1, 0), (1, 5), (1, 40), (3, 0)] {
+            let (mut store, mut map) = (Store::<u32>::new(width, &budget).unwrap(), HashMap::new());
+            for value in 1..200_000 {
+                let number = random.u64(..150_000);
+                let key = vec![number << spread | number >> 3 & 8; width];
+                assert_eq!(store.get(&key), map.get(&key).copied());
+                if store.get_or_insert(&key, value).unwrap().is_some() {
+                    store.replace(&key, value);
+                }
+                map.insert(key, value);
+            }
+            assert_eq!(store.len(), map.len());
+            assert!(store.sample().len() > SAMPLE / 2 && store.sample().iter().all(|key| map.contains_key(key)));
+        }
+    }
+}
