@@ -1,1 +1,20 @@
-//! The values, heap and operations of a running model.
+//! The values of a model and the operations on them, shared by the compiler and the code that it generates.
+
+mod arena;
+mod integer;
+mod interner;
+mod number;
+mod object;
+mod pool;
+mod primitive;
+mod snapshot;
+mod text;
+mod value;
+
+pub use arena::{Arena, Mark};
+pub use integer::IntOp;
+pub use object::{Age, Object, TUPLE};
+pub use pool::Pool;
+pub use primitive::{Primitive, Signature};
+pub use snapshot::Snapshots;
+pub use value::{Tag, Tags, Value};

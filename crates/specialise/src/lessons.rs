@@ -1,0 +1,77 @@
+//! The optimistic assumptions that a model has been seen to break.
+
+use rustc_hash::FxHashSet;
+
+/// A place in the bytecode, with or without the calls that lead to it, as a hash that is the same in every build.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin(u64);
+
+impl Origin {
+    /// A place within this one.
+    pub(crate) fn then(self, step: u64) -> Self {
+        let mut mixed = (self.0 ^ step).wrapping_add(0x9e37_79b9_7f4a_7c15).wrapping_add(self.0 << 32);
+        mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        Self(mixed ^ mixed >> 31)
+    }
+}
+
+/// The shape of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Form {
+    Number,
+    /// Of that many numbers.
+    Tuple(u32),
+    /// Anything else.
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lesson {
+    /// An index can be out of range, a divisor zero, and so on.
+    Exceptions,
+    NegativeIndices,
+    /// Integers of this line outgrow a word.
+    BigIntegers(Origin),
+    /// A path that the library marks as unlikely is taken.
+    Likely(Origin),
+    /// A loop without a branch may be endless.
+    LongLoop(Origin),
+    Result(Form),
+
+    // The compiler finds the rest by itself.
+    /// Objects that set-up made here are changed by the play.
+    Mutable(Origin),
+    /// A global, by its slot, is changed by the play.
+    MutableGlobal(u32),
+    /// Objects made here need memory.
+    Heap(Origin),
+    /// At this merge, the tuples in one variable have no fixed shape.
+    Boxed(Origin, u32),
+    /// The loop over an iterator made here is too large to unroll.
+    Rolled(Origin),
+    /// Options are too large to compile one by one.
+    RolledOptions,
+    /// The results of a recursive function are not all numbers.
+    NotAdditive(Origin),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lessons(FxHashSet<Lesson>);
+
+impl Lessons {
+    pub fn has(&self, lesson: Lesson) -> bool {
+        self.0.contains(&lesson)
+    }
+
+    /// Returns whether it is new.
+    pub fn learn(&mut self, lesson: Lesson) -> bool {
+        self.0.insert(lesson)
+    }
+
+    /// The form of the results, if any has been seen. Results of two forms are labels.
+    pub fn form(&self) -> Option<Form> {
+        let forms = self.0.iter().filter_map(|lesson| if let Lesson::Result(form) = lesson { Some(*form) } else { None });
+        forms.reduce(|_, _| Form::Label)
+    }
+}

@@ -1,0 +1,251 @@
+//! Unary and binary operators.
+
+use foregone_lang::Fault;
+use foregone_lang::bytecode::{Binary, Unary};
+use foregone_runtime::{IntOp, Primitive, TUPLE, Tags, Value};
+
+use super::emit::Case;
+use super::heap::LONGEST_VIRTUAL;
+use super::{Flow, Machine};
+use crate::Lesson;
+use crate::ir::{Op, Operand};
+use crate::state::{Val, Wait};
+
+/// How far back a mask looks for sums and products that it lets wrap.
+const DEEPEST_WRAP: usize = 6;
+
+/// The operator's symbol, the name in its methods, and how it is done on words and on other numbers.
+fn describe(op: Binary) -> (&'static str, &'static str, Option<IntOp>, Option<Primitive>) {
+    use {IntOp as I, Primitive as P};
+    match op {
+        Binary::Add => ("+", "add", Some(I::Add), Some(P::Add)),
+        Binary::Subtract => ("-", "sub", Some(I::Subtract), Some(P::Subtract)),
+        Binary::Multiply => ("*", "mul", Some(I::Multiply), Some(P::Multiply)),
+        Binary::Divide => ("/", "truediv", None, Some(P::Divide)),
+        Binary::FloorDivide => ("//", "floordiv", Some(I::FloorDivide), Some(P::FloorDivide)),
+        Binary::Modulo => ("%", "mod", Some(I::Modulo), Some(P::Modulo)),
+        Binary::Power => ("**", "pow", None, Some(P::Power)),
+        Binary::ShiftLeft => ("<<", "lshift", Some(I::ShiftLeft), Some(P::ShiftLeft)),
+        Binary::ShiftRight => (">>", "rshift", Some(I::ShiftRight), Some(P::ShiftRight)),
+        Binary::And => ("&", "and", Some(I::And), Some(P::And)),
+        Binary::Or => ("|", "or", Some(I::Or), Some(P::Or)),
+        Binary::Xor => ("^", "xor", Some(I::Xor), Some(P::Xor)),
+        Binary::MatrixMultiply => ("@", "matmul", None, None),
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn unary(&mut self, op: Unary, val: &Val, wait: Wait) -> Flow {
+        let (symbol, name, from) = match op {
+            Unary::Negate => ("-", "__neg__", 0),
+            Unary::Invert => ("~", "__invert__", -1),
+            Unary::Plus | Unary::Not => ("+", "__pos__", 0),
+        };
+        if !self.is(val, if op == Unary::Invert { Tags::INTEGER } else { Tags::NUMBER })? {
+            return self.call_runtime("_rt_unary", vec![val.clone(), self.string(name), self.string(symbol)], wait);
+        }
+        let result = self.arithmetic(if op == Unary::Plus { Binary::Add } else { Binary::Subtract }, &Val::int(from), val)?;
+        self.state.deliver(wait, result);
+        Ok(())
+    }
+
+    pub(super) fn binary(&mut self, op: Binary, in_place: bool, a: Val, b: Val, wait: Wait) -> Flow {
+        let (symbol, name, _, primitive) = describe(op);
+        let wanted = primitive.map_or(Tags::EMPTY, |primitive| primitive.signature().parameters[0]);
+        let result = if self.is(&a, wanted)? && self.is(&b, wanted)? {
+            Some(self.arithmetic(op, &a, &b)?)
+        } else if op == Binary::Add {
+            self.concatenate(&a, &b)?
+        } else {
+            None
+        };
+        if let Some(result) = result {
+            self.state.deliver(wait, result);
+            return Ok(());
+        }
+        let method = |prefix: &str| self.string(&format!("__{prefix}{name}__"));
+        let mut arguments = vec![a, b, method(""), method("r"), self.string(symbol)];
+        arguments.extend(in_place.then(|| method("i")));
+        self.call_runtime(if in_place { "_rt_in_place" } else { "_rt_binary" }, arguments, wait)
+    }
+
+    fn concatenate(&mut self, a: &Val, b: &Val) -> Flow<Option<Val>> {
+        match (self.family(a)?, self.family(b)?) {
+            (Case::Scalar(Tags::STR), Case::Scalar(Tags::STR)) => self.primitive(Primitive::Concatenate, &[a, b]).map(Some),
+            (Case::Object(TUPLE), Case::Object(TUPLE)) => {
+                let len = self.fixed_len(a).zip(self.fixed_len(b)).map(|(a, b)| a + b);
+                if !len.is_some_and(|len| self.setting_up || len <= LONGEST_VIRTUAL) {
+                    return Ok(None);
+                }
+                let items = [self.items(a)?, self.items(b)?].into_iter().flatten().flatten().collect();
+                self.tuple(items).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// `a` and `b` are numbers that `op` takes.
+    pub(super) fn arithmetic(&mut self, op: Binary, a: &Val, b: &Val) -> Flow<Val> {
+        let (_, _, on_words, Some(primitive)) = describe(op) else { return Ok(Val::NONE) };
+        let zero = Val::int(0);
+        match op {
+            Binary::Divide | Binary::FloorDivide | Binary::Modulo => {
+                self.require(b, "ZeroDivisionError", "division by zero")?;
+            }
+            Binary::ShiftLeft | Binary::ShiftRight => {
+                let forward = self.order(IntOp::LessOrEqual, &zero, b)?;
+                self.require(&forward, "ValueError", "negative shift count")?;
+            }
+            Binary::Power if b.as_int() == Some(2) => return self.arithmetic(Binary::Multiply, a, a),
+            _ => {}
+        }
+        let words = (self.tags(a) | self.tags(b)).within(Tags::WORD);
+        if let (Some(op), Some(x), Some(y)) = (on_words, a.as_int(), b.as_int())
+            && let Some((result, false)) = op.apply(x, y)
+        {
+            return Ok(if self.stays_bool(op, a, b) { Val::bool(result != 0) } else { Val::int(result) });
+        }
+        match on_words {
+            Some(op) if words && (a.constant().is_none() || b.constant().is_none()) => self.on_words(op, primitive, a, b),
+            Some(IntOp::Modulo) if self.tags(b).within(Tags::WORD) => self.wide_modulo(a, b),
+            _ => self.primitive(primitive, &[a, b]),
+        }
+    }
+
+    fn stays_bool(&self, op: IntOp, a: &Val, b: &Val) -> bool {
+        matches!(op, IntOp::And | IntOp::Or | IntOp::Xor) && self.tags(a) | self.tags(b) == Tags::BOOL
+    }
+
+    fn on_words(&mut self, op: IntOp, primitive: Primitive, a: &Val, b: &Val) -> Flow<Val> {
+        let lesson = Lesson::BigIntegers(self.line());
+        match (op, b.as_int()) {
+            _ if self.stays_bool(op, a, b) => self.compute(Op::Int(op, None), &[a, b], Tags::BOOL),
+            (IntOp::And | IntOp::Or | IntOp::Xor, _) if (self.tags(a) & self.tags(b)).meets(Tags::BOOL) => {
+                self.primitive(primitive, &[a, b])
+            }
+            (IntOp::Modulo, Some(modulus @ 1..)) if modulus.count_ones() == 1 => {
+                self.on_words(IntOp::And, primitive, a, &Val::int(modulus - 1))
+            }
+            (IntOp::And, Some(0..)) => {
+                let a = self.wrapping(a, DEEPEST_WRAP)?;
+                self.word(op, &a, b)
+            }
+            (IntOp::And, None) if a.as_int().is_some() => self.on_words(op, primitive, b, a),
+            (IntOp::FloorDivide, Some(1..)) => self.word(op, a, b),
+            _ if !op.can_overflow() => self.word(op, a, b),
+            _ if self.lessons.has(lesson) => self.primitive(primitive, &[a, b]),
+            _ => self.compute(Op::Int(op, Some(lesson)), &[a, b], Tags::INT),
+        }
+    }
+
+    /// The instruction that made `val`, if it is in the current block.
+    fn definition(&self, val: &Val) -> Option<(Op, Vec<Val>)> {
+        let &Val::Dyn(var, _) = val else { return None };
+        let made = self.graph.blocks[self.block].code.iter().rev().take(64).find(|made| made.to == Some(var))?;
+        let as_val = |&operand: &Operand| match operand {
+            Operand::Var(var) => Val::Dyn(var, self.graph.tags_of(operand).into()),
+            Operand::Const(value) => Val::Const(value),
+        };
+        Some((made.op, made.operands.iter().map(as_val).collect()))
+    }
+
+    /// The low word of `val`, computed without the checks for overflow that made it.
+    fn wrapping(&mut self, val: &Val, depth: usize) -> Flow<Val> {
+        use IntOp::{Add, Multiply, ShiftLeft, Subtract};
+        let (1.., Some((Op::Int(op @ (Add | Subtract | Multiply | ShiftLeft), Some(_)), operands))) = (depth, self.definition(val))
+        else {
+            return Ok(val.clone());
+        };
+        let left = self.wrapping(&operands[0], depth - 1)?;
+        let right = self.wrapping(&operands[1], if op == ShiftLeft { 0 } else { depth - 1 })?;
+        self.word(op, &left, &right)
+    }
+
+    /// `a % modulus`, without a big integer on the way if `a` is a product of words, or that plus a word.
+    fn wide_modulo(&mut self, a: &Val, modulus: &Val) -> Flow<Val> {
+        let is_word = |val: &Val| self.tags(val).within(Tags::WORD);
+        let product = |val: &Val| match self.definition(val)? {
+            (Op::Call(Primitive::Multiply), factors) if factors.iter().all(is_word) => Some(factors),
+            _ => None,
+        };
+        let parts = match self.definition(a) {
+            Some((Op::Call(Primitive::Add), terms)) => {
+                [(0, 1), (1, 0)].into_iter().find_map(|(x, y)| product(&terms[x]).zip(Some(terms[y].clone()).filter(is_word)))
+            }
+            _ => product(a).zip(Some(Val::int(0))),
+        };
+        match parts {
+            Some((factors, term)) => self.primitive(Primitive::ProductModulo, &[&factors[0], &factors[1], &term, modulus]),
+            None => self.primitive(Primitive::Modulo, &[a, modulus]),
+        }
+    }
+
+    /// `arguments` have the types that `primitive` takes.
+    pub(super) fn primitive(&mut self, primitive: Primitive, arguments: &[&Val]) -> Flow<Val> {
+        if let Some(values) = arguments.iter().map(|val| val.constant()).collect::<Option<Vec<_>>>() {
+            let result = primitive.apply(&values, self.pool);
+            return if result == Value::UNBOUND { Err(self.no_result(primitive)) } else { Ok(Val::Const(result)) };
+        }
+        let mut tags = self.result_tags(primitive, arguments)?;
+        let mut result = self.compute(Op::Call(primitive), arguments, tags)?;
+        if let (true, &Val::Dyn(var, _)) = (tags.meets(Tags::UNBOUND), &result) {
+            tags = tags - Tags::UNBOUND;
+            let exists = self.compute(Op::Is(tags), &[&result], Tags::BOOL)?;
+            if self.may_fail(&exists, Lesson::Exceptions)? {
+                self.unless(&exists, |machine| Err(machine.no_result(primitive)))?;
+            }
+            result = Val::Dyn(var, tags.into());
+        }
+        let lesson = Lesson::BigIntegers(self.line());
+        let expected = self.lessons.has(lesson) || arguments.iter().any(|val| self.tags(val).meets(Tags::BIG));
+        if tags.meets(Tags::BIG) && !expected {
+            return self.compute(Op::Small(lesson), &[&result], tags - Tags::BIG);
+        }
+        Ok(result)
+    }
+
+    fn result_tags(&mut self, primitive: Primitive, arguments: &[&Val]) -> Flow<Tags> {
+        use Primitive as P;
+        let &[a, b] = arguments else { return Ok(primitive.signature().result) };
+        let (x, y) = (self.tags(a), self.tags(b));
+        let when = |condition: bool, tags: Tags| if condition { tags } else { Tags::EMPTY };
+        let infinite = (x | y).meets(Tags::INFINITY);
+        let ratio = when((x | y).meets(Tags::RATIO) || infinite, Tags::RATIO);
+        let whole = when(x.meets(Tags::INTEGER) && y.meets(Tags::INTEGER), Tags::INT | Tags::BIG);
+        let long = |val: &Val, tags: Tags| val.constant().is_none() && !tags.within(Tags::WORD);
+        let fails = when(infinite || long(a, x) && long(b, y), Tags::UNBOUND);
+        Ok(match primitive {
+            P::Add | P::Subtract => {
+                whole | ratio | (x | y) & Tags::INFINITY | when((x & y).meets(Tags::INFINITY), Tags::UNBOUND)
+            }
+            P::Multiply => whole | ratio | (x | y) & Tags::INFINITY | fails,
+            P::Divide => Tags::RATIO | x & Tags::INFINITY | fails,
+            P::Modulo if y.within(Tags::WORD) => whole - Tags::BIG | ratio | when(infinite, Tags::UNBOUND),
+            P::FloorDivide | P::Modulo => whole | ratio | when(infinite, Tags::UNBOUND),
+            P::Power if ratio.is_empty() => {
+                let natural = self.order(IntOp::LessOrEqual, &Val::int(0), b)?;
+                whole | Tags::UNBOUND | when(self.may_fail(&natural, Lesson::Likely(self.line()))?, Tags::RATIO)
+            }
+            P::Power => whole | Tags::RATIO | Tags::UNBOUND,
+            P::And | P::Or | P::Xor => {
+                let masked = primitive == P::And && [a, b].iter().any(|val| val.as_int().is_some_and(|mask| mask >= 0));
+                Tags::INT | x & y & Tags::BOOL | when(!masked, (x | y) & Tags::BIG)
+            }
+            _ => primitive.signature().result,
+        })
+    }
+
+    fn no_result(&mut self, primitive: Primitive) -> super::Stop {
+        let (message, help) = match primitive {
+            Primitive::Power => (
+                "this power is irrational, undefined or too large",
+                Some("answers are exact: compare squares instead of taking a root, or write the value as a decimal"),
+            ),
+            Primitive::PowerModulo => ("ValueError: the base has no inverse, or the modulus is zero", None),
+            Primitive::Approximate => ("ValueError: math domain error", None),
+            Primitive::Character => ("ValueError: no character has this number", None),
+            _ => ("the result is undefined or too large", None),
+        };
+        self.fault(Fault { help: help.map(Into::into), ..Fault::new(message, self.span()) })
+    }
+}

@@ -1,0 +1,192 @@
+//! Recursive calls, which cannot be inlined.
+//!
+//! The frames from the earlier call upwards are packed into one object in memory, and the new frame takes their place.
+//! A tail call packs nothing. Where a result is only added to the caller's, the sum so far travels in a register of its
+//! own instead, so that it can be a tally.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foregone_lang::bytecode::{Binary, FunctionId, Op, Operand, Pc, Register};
+use foregone_runtime::Tags;
+use rustc_hash::FxHashSet;
+
+use super::emit::Case;
+use super::{Flow, Machine};
+use crate::Lesson;
+use crate::code::{read, successors};
+use crate::kinds::{Caller, Kind};
+use crate::state::{EXTRAS, Extra, Frame, Val, Wait};
+
+/// How often a function of the library is inlined in itself, as comparing nested lists needs.
+const LIBRARY_NESTING: usize = 5;
+
+impl Machine<'_> {
+    /// The frame that a call of `function` would repeat.
+    pub(super) fn earlier_call(&self, function: FunctionId) -> Option<usize> {
+        if self.setting_up {
+            return None;
+        }
+        let frames = &self.state.frames;
+        let mut calls = (0..frames.len()).rev().filter(|&index| frames[index].function == function);
+        let latest = calls.next()?;
+        (!self.function(function).library || calls.count() + 1 >= LIBRARY_NESTING).then_some(latest)
+    }
+
+    pub(super) fn recur(&mut self, earlier: usize, mut frame: Frame) -> Flow {
+        frame.context = self.state.frames[earlier].context;
+        let adds = !self.lessons.has(Lesson::NotAdditive(frame.context));
+        let mut frames: Vec<Frame> = self.state.frames[earlier..].iter().map(|frame| (**frame).clone()).collect();
+        let alone = frames[1..].iter().all(|frame| frame.extra(Extra::Callers).is_unbound());
+        let tails: Option<Vec<Vec<Val>>> = frames.iter().map(|frame| self.terms_after_call(frame)).collect();
+        let (callers, terms) = match tails.map(|terms| terms.concat()).filter(|terms| alone && (adds || terms.is_empty())) {
+            Some(terms) => (frames[0].extra(Extra::Callers).clone(), terms),
+            None => {
+                let terms = if adds && frames.len() == 1 { self.take_terms(&mut frames[0]) } else { None };
+                (self.pack(&frames, terms.is_some())?, terms.unwrap_or_default())
+            }
+        };
+        let sum = terms.into_iter().try_fold(Val::UNBOUND, |sum, term| self.add_up(sum, term))?;
+        frame.set_extra(Extra::Sum, sum);
+        frame.set_extra(Extra::Callers, callers);
+        self.state.frames.truncate(earlier);
+        self.state.frames.push(Rc::new(frame));
+        self.rejoin(true);
+        self.poll(true, |_| {})
+    }
+
+    /// `sum` may be unbound.
+    pub(super) fn add_up(&mut self, sum: Val, term: Val) -> Flow<Val> {
+        self.arithmetic(Binary::Add, &if sum.is_unbound() { Val::int(0) } else { sum }, &term)
+    }
+
+    /// After entering or leaving a recursive call, the path may be one that has been followed before.
+    pub(super) fn rejoin(&mut self, recurs: bool) {
+        if recurs {
+            self.state.came_from = Some(Pc::MAX);
+            self.state.shared = self.state.frames.len();
+        }
+    }
+
+    /// If all that a waiting frame still does is to add numbers to the result and return it, those numbers.
+    fn terms_after_call(&mut self, frame: &Frame) -> Option<Vec<Val>> {
+        let Wait::Result(Some(mut result)) = frame.wait else { return None };
+        let function = self.function(frame.function);
+        let mut terms: Vec<_> = [frame.extra(Extra::Sum).clone()].into_iter().filter(|sum| !sum.is_unbound()).collect();
+        let (mut pc, mut changed) = (frame.pc + 1, vec![result]);
+        if function.generator || function.code[frame.pc as usize].handler.is_some() {
+            return None;
+        }
+        loop {
+            let is_result = |operand: &Operand| *operand == Operand::Register(result);
+            result = match &function.code[pc as usize].op {
+                Op::Return(value) => return is_result(value).then_some(terms),
+                &Op::Jump(target) if target > pc => {
+                    pc = target;
+                    continue;
+                }
+                Op::Copy { to, from } if is_result(from) => *to,
+                Op::Binary { to, op: Binary::Add, left, right, .. } if is_result(left) != is_result(right) => {
+                    let term = match if is_result(left) { right } else { left } {
+                        Operand::Register(register) if changed.contains(register) => return None,
+                        Operand::Register(register) => frame.registers[register.0 as usize].clone(),
+                        constant => self.peek(constant),
+                    };
+                    terms.push(Some(term).filter(|term| self.tags(term).within(Tags::NUMBER))?);
+                    *to
+                }
+                _ => return None,
+            };
+            changed.push(result);
+            pc += 1;
+        }
+    }
+
+    /// If the result that `frame` waits for is a term of what it returns, takes out the terms that it already has.
+    fn take_terms(&self, frame: &mut Frame) -> Option<Vec<Val>> {
+        let Wait::Result(Some(result)) = frame.wait else { return None };
+        if !self.is_term(frame.function, frame.pc, result) {
+            return None;
+        }
+        let sum = frame.set_extra(Extra::Sum, Val::UNBOUND);
+        let mut terms = vec![if sum.is_unbound() { Val::int(0) } else { sum }];
+        for index in 0..frame.registers.len() - EXTRAS {
+            let is_number = self.is_live(frame, index) && self.tags(&frame.registers[index]).within(Tags::NUMBER);
+            if is_number && self.is_term(frame.function, frame.pc, Register(index as u32)) {
+                terms.push(std::mem::replace(&mut frame.registers[index], Val::int(0)));
+            }
+        }
+        Some(terms)
+    }
+
+    /// Whether, on every path after instruction `pc`, `register` is added into the result once and not otherwise used.
+    fn is_term(&self, id: FunctionId, pc: Pc, register: Register) -> bool {
+        let function = self.function(id);
+        if function.generator || function.code.iter().any(|instruction| instruction.handler.is_some()) {
+            return false;
+        }
+        let (mut stack, mut seen) = (vec![(pc + 1, register, false)], FxHashSet::default());
+        while let Some((pc, mut register, mut added)) = stack.pop() {
+            if !seen.insert((pc, register, added)) {
+                continue;
+            }
+            let op = &function.code[pc as usize].op;
+            let mut reads = 0;
+            read(op, |other| reads += usize::from(other == register));
+            match (op, reads) {
+                (Op::Return(_), 1) if added => {}
+                (Op::Copy { to, .. } | Op::Binary { to, op: Binary::Add, .. }, 1)
+                    if *to == register || !self.code(id).is_live(pc + 1, register.0 as usize) =>
+                {
+                    (register, added) = (*to, added || matches!(op, Op::Binary { .. }));
+                }
+                (Op::Raise(_) | Op::Refuse { .. }, 0) => {}
+                (_, 0) if self.code(id).is_live(pc, register.0 as usize) => {}
+                _ => return false,
+            }
+            stack.extend(successors(op, pc).into_iter().map(|next| (next, register, added)));
+        }
+        true
+    }
+
+    fn pack(&mut self, frames: &[Frame], additive: bool) -> Flow<Val> {
+        let caller = |frame: &Frame| {
+            let &Frame { function, context, pc, wait, .. } = frame;
+            Caller { function, context, pc, wait, additive, has_sum: !frame.extra(Extra::Sum).is_unbound() }
+        };
+        let kind = self.kinds.id(Kind::Callers(frames.iter().map(caller).collect()));
+        let live = |frame: &Frame| {
+            let live = (0..frame.registers.len()).filter(|&index| self.is_live(frame, index));
+            live.map(|index| frame.registers[index].clone()).collect::<Vec<_>>()
+        };
+        let items: Vec<_> = frames.iter().flat_map(live).collect();
+        self.allocate(self.origin(), kind, &items)
+    }
+
+    /// The frames that the top one returns to, if they are packed.
+    pub(super) fn split_callers(&mut self) -> Flow<Option<Arc<[Caller]>>> {
+        let callers = self.state.top().extra(Extra::Callers).clone();
+        let Case::Object(kind) = self.family(&callers)? else { return Ok(None) };
+        Ok(if let Kind::Callers(callers) = self.kinds.get(kind) { Some(callers.clone()) } else { None })
+    }
+
+    /// Takes off the top frame, and unpacks its callers if they are packed. Returns it, and whether they were.
+    pub(super) fn leave(&mut self) -> Flow<(Rc<Frame>, bool)> {
+        let Some(callers) = self.split_callers()? else { return Ok((self.state.pop(), false)) };
+        let packed = self.state.top().extra(Extra::Callers).clone();
+        let (mut frames, mut next) = (Vec::new(), 0..);
+        for &Caller { function, context, pc, wait, .. } in callers.iter() {
+            let registers = vec![Val::UNBOUND; self.function(function).registers.len() + EXTRAS];
+            let mut frame = Frame { function, context, pc, wait, registers };
+            for index in 0..frame.registers.len() {
+                if self.is_live(&frame, index) {
+                    frame.registers[index] = self.load(&packed, next.next().unwrap_or_default())?;
+                }
+            }
+            frames.push(Rc::new(frame));
+        }
+        let left = self.state.pop();
+        self.state.frames.extend(frames);
+        Ok((left, true))
+    }
+}

@@ -1,0 +1,100 @@
+//! The model's variables at the start of a block.
+
+use foregone_lang::bytecode::{Name, Op};
+use foregone_runtime::{TUPLE, Tag, Value};
+
+use super::setup::Global;
+use super::{Machine, Specialised};
+use crate::ir::{BlockId, Operand};
+use crate::kinds::Kind;
+use crate::state::{EXTRAS, State, Val};
+use crate::view::DEEPEST;
+use crate::{Kinds, Scene, View};
+
+impl Specialised<'_> {
+    pub fn kinds(&self) -> &Kinds {
+        &self.machine.kinds
+    }
+
+    fn state(&self, block: BlockId) -> Option<&State> {
+        self.machine.scenes.get(block)?.as_ref()
+    }
+
+    /// Whether `block` begins a round of one of the model's own loops, or a call of a recursive function.
+    pub fn is_loop_head(&self, block: BlockId) -> bool {
+        let Some(frame) = self.state(block).map(State::top) else { return false };
+        let function = self.machine.function(frame.function);
+        !function.library && (frame.pc == 0 || matches!(function.code[frame.pc as usize].op, Op::Loop { .. }))
+    }
+
+    pub fn scene(&self, block: BlockId) -> Scene {
+        self.state(block).map(|state| self.machine.scene(state)).unwrap_or_default()
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn view(&self, state: &State, val: &Val, depth: usize) -> View {
+        let (kind, items) = match val {
+            _ if depth > DEEPEST => return View::Leaf(Operand::Const(Value::UNBOUND)),
+            Val::Const(value) => return View::Leaf(Operand::Const(*value)),
+            Val::Pinned(position) => return View::Leaf(Operand::int(*position)),
+            Val::Dyn(var, _) => return View::Leaf(Operand::Var(*var)),
+            Val::Tuple(items) => (TUPLE, &items[..]),
+            Val::Virtual(id) => (state.objects[*id].kind, &state.objects[*id].items[..]),
+        };
+        // Objects that refer to each other would be shown again and again.
+        let step = if matches!(self.kinds.get(kind), Kind::Instance(_)) { DEEPEST / 4 } else { 1 };
+        View::Object { kind, items: items.iter().map(|item| self.view(state, item, depth + step)).collect() }
+    }
+
+    fn scene(&self, state: &State) -> Scene {
+        let mut scene = Scene { span: self.span_in(state), variables: Vec::new() };
+        for module in self.program.modules.iter().filter(|module| !module.library) {
+            let mut globals: Vec<_> = module.globals.iter().collect();
+            globals.sort_by_key(|&(_, global)| global);
+            for (name, global) in globals {
+                if let Some(&Global::Variable(index)) = self.globals.get(global.0 as usize) {
+                    self.show(state, Some(name), &state.globals[index], &mut scene);
+                }
+            }
+        }
+        for frame in &state.frames {
+            let function = self.function(frame.function);
+            for index in (0..frame.registers.len() - EXTRAS).filter(|&index| self.is_live(frame, index)) {
+                let name = function.registers[index].as_ref().filter(|_| !function.library);
+                self.show(state, name, &frame.registers[index], &mut scene);
+            }
+        }
+        scene
+    }
+
+    fn show(&self, state: &State, name: Option<&Name>, val: &Val, scene: &mut Scene) {
+        let object = if let Val::Virtual(id) = *val { Some(&state.objects[id]) } else { None };
+        let name: Name = match (object.map(|object| self.kinds.get(object.kind)), name) {
+            (Some(&Kind::Generator(id)), _) => {
+                let (function, items) = (self.function(id), object.map_or(&[][..], |object| &object.items));
+                if !function.library && items[0] == Val::Pinned(0) {
+                    scene.span = function.span;
+                }
+                for (name, val) in function.registers.iter().zip(&items[1..]) {
+                    self.show(state, name.as_ref().filter(|_| !function.library), val, scene);
+                }
+                return;
+            }
+            (Some(Kind::Items | Kind::Count(1)), None) => "(loop position)".into(),
+            (Some(Kind::Count(_)), None) => "(rounds left)".into(),
+            (Some(Kind::Function(_)), _) | (_, None) => return,
+            (_, Some(name)) => name.clone(),
+        };
+        let is_constant_object = |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
+        let view = self.view(state, val, 0);
+        if is_constant_object(val) || scene.variables.iter().any(|(other, shown)| *other == name && *shown == view) {
+            return;
+        }
+        let mut unique = name.to_string();
+        while scene.variables.iter().any(|(other, _)| **other == unique) {
+            unique.push('\'');
+        }
+        scene.variables.push((unique.into(), view));
+    }
+}

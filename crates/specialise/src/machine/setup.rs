@@ -1,0 +1,267 @@
+//! The part of a model that is the same for every play. It is simply run, and what it builds becomes constants.
+
+use std::rc::Rc;
+
+use foregone_lang::bytecode::{Op, Pc};
+use foregone_runtime::Value;
+
+use super::heap::LONGEST_VIRTUAL;
+use super::{Error, Flow, Machine, Stop};
+use crate::Lesson;
+use crate::kinds::{Kind, LIST};
+use crate::lessons::Origin;
+use crate::state::{State, Val, Virtual};
+
+/// The most steps of set-up. Anything longer is left to native code.
+const MOST_STEPS: usize = 8_000_000;
+/// The most objects that stay virtual when the play begins.
+const MOST_VIRTUAL: usize = 100;
+
+pub(super) enum Global {
+    Constant(Val),
+    /// By its index in [`State::globals`].
+    Variable(usize),
+}
+
+/// The state at the head of the outermost loop that is running.
+struct Loop {
+    state: State,
+    context: Origin,
+    body: std::ops::RangeInclusive<Pc>,
+}
+
+impl Loop {
+    fn is_running(&self, state: &State) -> bool {
+        let frame = state.frames.get(self.state.frames.len() - 1);
+        frame.is_some_and(|frame| frame.context == self.context && self.body.contains(&frame.pc))
+    }
+}
+
+impl Machine<'_> {
+    /// Runs the model until something is unknown. If that is in a loop, the whole loop is left to the play.
+    pub(super) fn set_up(&mut self) -> Result<Vec<Value>, Error> {
+        self.state.globals = Rc::new(vec![Val::UNBOUND; self.global_slots as usize]);
+        self.enter_main();
+        let (mut inputs, mut outermost, mut crowded) = (None, None::<Loop>, 1000);
+        while self.steps < MOST_STEPS {
+            // An argument may be an instance of a built-in class, and those are the first thing that `main` makes.
+            if inputs.is_none() && self.state.frames.len() == 1 && self.builtin_class("dict").is_some() {
+                inputs = Some(self.bind_arguments());
+            }
+            if self.state.objects.len() > crowded {
+                self.state = self.compacted(&self.state);
+                crowded = 1000 + 4 * self.state.objects.len();
+            }
+            outermost = outermost.filter(|outermost| outermost.is_running(&self.state));
+            let frame = self.state.top();
+            if let (None, Op::Loop { latch, .. }) = (&outermost, &self.function(frame.function).code[frame.pc as usize].op) {
+                outermost = Some(Loop { state: self.state.clone(), context: frame.context, body: frame.pc..=*latch });
+            }
+            match self.count_step().and_then(|()| self.step()) {
+                Ok(()) => {}
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Ended) if !self.paths.is_empty() => self.state = self.paths.remove(0).0,
+                Err(_) => break,
+            }
+        }
+        if let Some(outermost) = outermost.filter(|outermost| outermost.is_running(&self.state)) {
+            self.state = outermost.state;
+            self.state.came_from = Some(0);
+        }
+        self.state = self.compacted(&self.state);
+        (self.setting_up, self.steps) = (false, 0);
+        Ok(inputs.unwrap_or_default())
+    }
+
+    /// `state` without the objects that it cannot reach.
+    fn compacted(&self, state: &State) -> State {
+        let mut numbers = vec![usize::MAX; state.objects.len()];
+        let mut kept = Vec::new();
+        let mut renumber = |val: &Val, kept: &mut Vec<usize>| {
+            val.map(&mut |leaf| {
+                let &Val::Virtual(id) = leaf else { return leaf.clone() };
+                if numbers[id] == usize::MAX {
+                    numbers[id] = kept.len();
+                    kept.push(id);
+                }
+                Val::Virtual(numbers[id])
+            })
+        };
+        let mut result = self.with_roots(state, |root| renumber(root, &mut kept));
+        while let Some(&id) = kept.get(result.objects.len()) {
+            let object = &*state.objects[id];
+            let items = object.items.iter().map(|item| renumber(item, &mut kept)).collect();
+            result.objects.push(Rc::new(Virtual { items, ..*object }));
+        }
+        result
+    }
+
+    /// Starts the play from the state that set-up left.
+    pub(super) fn begin_play(&mut self, ready: &State) -> Flow {
+        self.state = ready.clone();
+        self.births.clear();
+        let mut objects: Vec<Virtual> = ready.objects.iter().map(|object| (**object).clone()).collect();
+        for object in &mut objects {
+            if let Kind::Instance(class) = *self.kinds.get(object.kind) {
+                object.items.resize(self.kinds.class(class).fields.len(), Val::UNBOUND);
+            }
+            if self.lessons.has(Lesson::Rolled(object.origin)) && object.unrolling.take().is_some() {
+                object.items[0] = object.items[0].constant().map_or(Val::UNBOUND, Val::Const);
+            }
+            self.births.insert(object.origin, 0);
+        }
+        let mut homes = self.find_homes(&objects)?;
+        let objects = self.fill_homes(objects, &mut homes)?;
+
+        let mut roots = Vec::new();
+        for root in self.roots(ready).cloned().collect::<Vec<_>>() {
+            roots.push(self.moved(&root, &homes)?);
+        }
+        let mut roots = roots.into_iter();
+        self.state = State { objects, ..self.with_roots(ready, |_| roots.next().unwrap_or(Val::UNBOUND)) };
+        self.sort_globals();
+        Ok(())
+    }
+
+    /// Decides for each object whether it is frozen, virtual or in memory, and makes those that are not virtual.
+    fn find_homes(&mut self, objects: &[Virtual]) -> Flow<Vec<Val>> {
+        let mut children = vec![Vec::new(); objects.len()];
+        let mut parents = children.clone();
+        let mut changes = vec![false; objects.len()];
+        for (id, object) in objects.iter().enumerate() {
+            changes[id] = self.kinds.is_iterator(object.kind) || self.lessons.has(Lesson::Mutable(object.origin));
+            for item in &object.items {
+                item.leaves(&mut |leaf| match *leaf {
+                    Val::Virtual(child) => {
+                        children[id].push(child);
+                        parents[child].push(id);
+                    }
+                    Val::Dyn(..) => changes[id] = true,
+                    _ => {}
+                });
+            }
+        }
+        spread(&mut changes, &parents);
+        let crowded = changes.iter().filter(|&&changes| changes).count() > MOST_VIRTUAL;
+        let needs_memory = |(object, &changes): (&Virtual, &bool)| {
+            let long = object.kind == LIST && object.items.len() > LONGEST_VIRTUAL;
+            changes && (long || crowded && object.unrolling.is_none() || self.lessons.has(Lesson::Heap(object.origin)))
+        };
+        let mut in_memory: Vec<bool> = objects.iter().zip(&changes).map(needs_memory).collect();
+        spread(&mut in_memory, &children);
+
+        let mut homes = Vec::new();
+        for (id, Virtual { kind, origin, items, .. }) in objects.iter().enumerate() {
+            homes.push(if !changes[id] {
+                let region = self.region(*origin, *kind, items.len());
+                self.regions.get_mut(region).frozen = true;
+                Val::Const(self.pool.freeze(*kind, items.len(), region))
+            } else if in_memory[id] {
+                Val::UNBOUND
+            } else {
+                Val::Virtual(id)
+            });
+        }
+        Ok(homes)
+    }
+
+    /// Gives each object its items. Objects in memory are made here, children first where they form no cycle.
+    fn fill_homes(&mut self, mut objects: Vec<Virtual>, homes: &mut [Val]) -> Flow<Vec<Rc<Virtual>>> {
+        let mut unfinished = Vec::new();
+        for id in (0..objects.len()).rev() {
+            let items = &objects[id].items;
+            if let Val::Const(frozen) = homes[id]
+                && frozen != Value::UNBOUND
+            {
+                let mut values = Vec::new();
+                for (index, item) in items.iter().enumerate() {
+                    let item = self.moved(item, homes)?;
+                    values.push(self.as_constant(&item).unwrap_or(Value::UNBOUND));
+                    self.regions.write(self.constant_type(frozen), Some(index), self.constant_type(values[index]));
+                }
+                // SAFETY: `find_homes` froze it with this length, and only its kind and note have been read since.
+                unsafe { self.pool.fill(frozen, &values) };
+            }
+        }
+        for id in (0..objects.len()).rev().filter(|&id| homes[id].is_unbound()).collect::<Vec<_>>() {
+            let mut items = Vec::new();
+            for (index, item) in objects[id].items.iter().enumerate() {
+                let mut early = false;
+                item.leaves(&mut |leaf| early |= matches!(*leaf, Val::Virtual(child) if homes[child].is_unbound()));
+                unfinished.extend(early.then_some((id, index)));
+                items.push(if early { Val::NONE } else { self.moved(item, homes)? });
+            }
+            homes[id] = self.allocate(objects[id].origin, objects[id].kind, &items)?;
+        }
+        for (id, index) in unfinished {
+            let item = self.moved(&objects[id].items[index], homes)?;
+            self.store(&homes[id], index, item)?;
+        }
+        for (object, home) in objects.iter_mut().zip(&*homes) {
+            let items = if matches!(home, Val::Virtual(_)) { &object.items[..] } else { &[] };
+            object.items = items.iter().map(|item| self.moved(item, homes)).collect::<Flow<_>>()?;
+        }
+        Ok(objects.into_iter().map(Rc::new).collect())
+    }
+
+    fn moved(&mut self, val: &Val, homes: &[Val]) -> Flow<Val> {
+        match val {
+            Val::Virtual(id) => Ok(homes[*id].clone()),
+            Val::Tuple(items) => {
+                let items = items.iter().map(|item| self.moved(item, homes)).collect::<Flow<_>>()?;
+                self.tuple(items)
+            }
+            _ => Ok(val.clone()),
+        }
+    }
+
+    /// Leaves in the state only the globals that may change.
+    fn sort_globals(&mut self) {
+        let mut variables = Vec::new();
+        let sorted = (0..self.global_slots).map(|slot| {
+            let val = self.state.globals.get(slot as usize).cloned().unwrap_or(Val::UNBOUND);
+            let mut varies = self.lessons.has(Lesson::MutableGlobal(slot));
+            val.leaves(&mut |leaf| varies |= leaf.constant().is_none());
+            if !varies {
+                return Global::Constant(val);
+            }
+            variables.push(val);
+            Global::Variable(variables.len() - 1)
+        });
+        self.globals = sorted.collect();
+        self.state.globals = Rc::new(variables);
+    }
+
+    pub(super) fn global(&self, slot: u32) -> Val {
+        let val = match self.globals.get(slot as usize) {
+            Some(Global::Constant(val)) => Some(val),
+            Some(Global::Variable(index)) => self.state.globals.get(*index),
+            None if self.setting_up => self.state.globals.get(slot as usize),
+            None => None,
+        };
+        val.cloned().unwrap_or(Val::UNBOUND)
+    }
+
+    pub(super) fn set_global(&mut self, slot: u32, val: Val) -> Flow {
+        let index = match self.globals.get(slot as usize) {
+            Some(Global::Variable(index)) => *index,
+            Some(Global::Constant(old)) if *old == val => return Ok(()),
+            None if self.setting_up => slot as usize,
+            _ => return Err(self.learn(Lesson::MutableGlobal(slot), 0)),
+        };
+        let globals = Rc::make_mut(&mut self.state.globals);
+        if index >= globals.len() {
+            globals.resize(index + 1, Val::UNBOUND);
+        }
+        globals[index] = val;
+        Ok(())
+    }
+}
+
+/// Marks everything that `edges` lead to from what is marked.
+fn spread(marks: &mut [bool], edges: &[Vec<usize>]) {
+    let mut stack: Vec<usize> = (0..marks.len()).filter(|&id| marks[id]).collect();
+    while let Some(id) = stack.pop() {
+        stack.extend(edges[id].iter().filter(|&&next| !std::mem::replace(&mut marks[next], true)));
+    }
+}
