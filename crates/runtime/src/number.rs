@@ -29,7 +29,13 @@ pub(crate) fn apply(op: Primitive, arguments: &[Value], pool: &Pool) -> Option<V
         P::ShiftRight => pool.integer(integer(0)? >> usize::try_from(integer(1)?).unwrap_or(usize::MAX >> 1)),
         P::And | P::Or | P::Xor => {
             let (x, y) = (integer(0)?, integer(1)?);
-            let bits = if op == P::And { x & y } else if op == P::Or { x | y } else { x ^ y };
+            let bits = if op == P::And {
+                x & y
+            } else if op == P::Or {
+                x | y
+            } else {
+                x ^ y
+            };
             let boolean = a.tag() == Tag::Bool && arguments[1].tag() == Tag::Bool;
             if boolean { Value::bool(!bits.is_zero()) } else { pool.integer(bits) }
         }
@@ -184,7 +190,11 @@ fn power(a: Value, b: Value, pool: &Pool) -> Option<Value> {
     let times = usize::try_from(times).ok().filter(|times| times.saturating_mul(size(&base)) <= 2 * MOST_BITS)?;
     let (top, bottom) = base.into_parts();
     let whole = sign == Sign::Positive && a.tag() != Tag::Ratio && b.tag() != Tag::Ratio;
-    Some(if whole { pool.integer(top.pow(times)) } else { pool.ratio(&RBig::from_parts(top.pow(times), bottom.pow(times))) })
+    Some(if whole {
+        pool.integer(top.pow(times))
+    } else {
+        pool.ratio(&RBig::from_parts(top.pow(times), bottom.pow(times)))
+    })
 }
 
 fn power_modulo(base: IBig, exponent: IBig, modulus: IBig) -> Option<IBig> {

@@ -75,7 +75,8 @@ fn parse_number(text: &str, pool: &Pool) -> Option<Value> {
     }
     let (digits, exponent) = text.split_once('e').unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let exponent = exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST_EXPONENT as u32)?;
+    let exponent =
+        exponent.parse::<i32>().ok().filter(|exponent| exponent.unsigned_abs() <= LARGEST_EXPONENT as u32)?;
     let ten = |power: i32| IBig::from(10).pow(power.max(0) as usize);
     let top = integer(&[whole, fraction].concat()).filter(|_| fraction.bytes().all(|byte| byte.is_ascii_digit()))?;
     Some(pool.ratio(&RBig::from_parts_signed(top * ten(exponent), ten(-exponent) * ten(fraction.len() as i32))))

@@ -24,7 +24,8 @@ impl Code {
                 entries[pc] += 2;
             }
         }
-        let mut code = Self { words, live: vec![0; (count + 1) * words], merges: entries.iter().map(|&n| n > 1).collect() };
+        let mut code =
+            Self { words, live: vec![0; (count + 1) * words], merges: entries.iter().map(|&n| n > 1).collect() };
         while code.propagate(function) {}
         code
     }

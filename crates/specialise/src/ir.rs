@@ -183,7 +183,11 @@ impl End {
     }
 
     pub fn jump(block: BlockId, arguments: Vec<Operand>) -> Self {
-        Self { exit: Exit::Jump, operands: Operands::new(), targets: [Target { block, arguments }].into_iter().collect() }
+        Self {
+            exit: Exit::Jump,
+            operands: Operands::new(),
+            targets: [Target { block, arguments }].into_iter().collect(),
+        }
     }
 
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = BlockId> + '_ {

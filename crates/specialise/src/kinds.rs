@@ -111,7 +111,11 @@ impl Kinds {
     /// Whether objects of the kind are instances of the library's class `name`.
     pub(crate) fn is_library(&self, id: KindId, name: &str) -> bool {
         let Kind::Instance(class) = *self.get(id) else { return false };
-        self.class(class).ancestors.iter().map(|&class| self.class(class)).any(|class| class.library && &*class.name == name)
+        self.class(class)
+            .ancestors
+            .iter()
+            .map(|&class| self.class(class))
+            .any(|class| class.library && &*class.name == name)
     }
 
     pub(crate) fn is_iterator(&self, id: KindId) -> bool {

@@ -71,7 +71,8 @@ impl Lessons {
 
     /// The form of the results, if any has been seen. Results of two forms are labels.
     pub fn form(&self) -> Option<Form> {
-        let forms = self.0.iter().filter_map(|lesson| if let Lesson::Result(form) = lesson { Some(*form) } else { None });
+        let forms =
+            self.0.iter().filter_map(|lesson| if let Lesson::Result(form) = lesson { Some(*form) } else { None });
         forms.reduce(|_, _| Form::Label)
     }
 }

@@ -44,7 +44,8 @@ impl Machine<'_> {
         if !self.is(val, if op == Unary::Invert { Tags::INTEGER } else { Tags::NUMBER })? {
             return self.call_runtime("_rt_unary", vec![val.clone(), self.string(name), self.string(symbol)], wait);
         }
-        let result = self.arithmetic(if op == Unary::Plus { Binary::Add } else { Binary::Subtract }, &Val::int(from), val)?;
+        let result =
+            self.arithmetic(if op == Unary::Plus { Binary::Add } else { Binary::Subtract }, &Val::int(from), val)?;
         self.state.deliver(wait, result);
         Ok(())
     }
@@ -71,7 +72,9 @@ impl Machine<'_> {
 
     fn concatenate(&mut self, a: &Val, b: &Val) -> Flow<Option<Val>> {
         match (self.family(a)?, self.family(b)?) {
-            (Case::Scalar(Tags::STR), Case::Scalar(Tags::STR)) => self.primitive(Primitive::Concatenate, &[a, b]).map(Some),
+            (Case::Scalar(Tags::STR), Case::Scalar(Tags::STR)) => {
+                self.primitive(Primitive::Concatenate, &[a, b]).map(Some)
+            }
             (Case::Object(TUPLE), Case::Object(TUPLE)) => {
                 let len = self.fixed_len(a).zip(self.fixed_len(b)).map(|(a, b)| a + b);
                 if !len.is_some_and(|len| self.setting_up || len <= LONGEST_VIRTUAL) {
@@ -106,7 +109,9 @@ impl Machine<'_> {
             return Ok(if self.stays_bool(op, a, b) { Val::bool(result != 0) } else { Val::int(result) });
         }
         match on_words {
-            Some(op) if words && (a.constant().is_none() || b.constant().is_none()) => self.on_words(op, primitive, a, b),
+            Some(op) if words && (a.constant().is_none() || b.constant().is_none()) => {
+                self.on_words(op, primitive, a, b)
+            }
             Some(IntOp::Modulo) if self.tags(b).within(Tags::WORD) => self.wide_modulo(a, b),
             _ => self.primitive(primitive, &[a, b]),
         }
@@ -152,7 +157,8 @@ impl Machine<'_> {
     /// The low word of `val`, computed without the checks for overflow that made it.
     fn wrapping(&mut self, val: &Val, depth: usize) -> Flow<Val> {
         use IntOp::{Add, Multiply, ShiftLeft, Subtract};
-        let (1.., Some((Op::Int(op @ (Add | Subtract | Multiply | ShiftLeft), Some(_)), operands))) = (depth, self.definition(val))
+        let (1.., Some((Op::Int(op @ (Add | Subtract | Multiply | ShiftLeft), Some(_)), operands))) =
+            (depth, self.definition(val))
         else {
             return Ok(val.clone());
         };
@@ -169,13 +175,15 @@ impl Machine<'_> {
             _ => None,
         };
         let parts = match self.definition(a) {
-            Some((Op::Call(Primitive::Add), terms)) => {
-                [(0, 1), (1, 0)].into_iter().find_map(|(x, y)| product(&terms[x]).zip(Some(terms[y].clone()).filter(is_word)))
-            }
+            Some((Op::Call(Primitive::Add), terms)) => [(0, 1), (1, 0)]
+                .into_iter()
+                .find_map(|(x, y)| product(&terms[x]).zip(Some(terms[y].clone()).filter(is_word))),
             _ => product(a).zip(Some(Val::int(0))),
         };
         match parts {
-            Some((factors, term)) => self.primitive(Primitive::ProductModulo, &[&factors[0], &factors[1], &term, modulus]),
+            Some((factors, term)) => {
+                self.primitive(Primitive::ProductModulo, &[&factors[0], &factors[1], &term, modulus])
+            }
             None => self.primitive(Primitive::Modulo, &[a, modulus]),
         }
     }

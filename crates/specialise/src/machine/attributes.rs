@@ -67,15 +67,24 @@ impl Machine<'_> {
             (Some(&Kind::Module(id)), _) => {
                 let module = &self.program.modules[id.0 as usize];
                 owner = format!("module '{}'", module.name);
-                module.globals.get(name).map(|global| self.global(global.0)).filter(|val| !val.is_unbound()).map(Found::Value)
+                module
+                    .globals
+                    .get(name)
+                    .map(|global| self.global(global.0))
+                    .filter(|val| !val.is_unbound())
+                    .map(Found::Value)
             }
             (Some(&Kind::Class(id)), _) => {
                 owner = format!("class '{}'", self.kinds.class(id).name);
                 self.class_attribute(id, name).map(|attribute| self.through(attribute, None, object))
             }
+            _ if self.may_be(object, "super") => None,
             _ => self.class_attribute(class, name).map(|attribute| self.through(attribute, Some(object), &class_value)),
         };
-        if found.is_none() && default.is_none() && let Some(hook) = self.special(object, "__getattr__")? {
+        if found.is_none()
+            && default.is_none()
+            && let Some(hook) = self.special(object, "__getattr__")?
+        {
             found = Some(Found::Call(hook, vec![object.clone(), self.string(name)]));
         }
         let found = found.or(default.cloned().map(Found::Value));

@@ -69,7 +69,9 @@ impl Machine<'_> {
                 Argument::SpreadKeywords(value) => {
                     let dict = self.read(value)?;
                     let Some(keywords) = self.keywords(&dict)? else {
-                        return Err(self.refuse("`**` needs a dict whose keys are fixed strings", "pass the arguments by name"));
+                        return Err(
+                            self.refuse("`**` needs a dict whose keys are fixed strings", "pass the arguments by name")
+                        );
                     };
                     arguments.keywords.extend(keywords);
                 }
@@ -166,7 +168,8 @@ impl Machine<'_> {
         let (parameters, name) = (&function.parameters, &function.name);
         let Arguments { mut positional, rest, keywords } = arguments;
         let place = |passing| parameters.iter().position(|parameter| parameter.passing == passing);
-        let named = parameters.iter().take_while(|each| matches!(each.passing, Passing::PositionalOnly | Passing::Either));
+        let named =
+            parameters.iter().take_while(|each| matches!(each.passing, Passing::PositionalOnly | Passing::Either));
         let (named, given) = (named.count(), positional.len());
         let more = positional.split_off(named.min(given));
         let mut registers = positional;
@@ -176,7 +179,9 @@ impl Machine<'_> {
             (_, Some(rest)) => return self.split_spread(&rest),
             (Some(index), None) => registers[index] = self.tuple(more)?,
             (None, None) if more.is_empty() => {}
-            (None, None) => return self.raise("TypeError", &format!("{name}() takes {named} arguments but {given} were given")),
+            (None, None) => {
+                return self.raise("TypeError", &format!("{name}() takes {named} arguments but {given} were given"));
+            }
         }
         let (mut keys, mut values) = (Vec::new(), Vec::new());
         for (keyword, val) in keywords {

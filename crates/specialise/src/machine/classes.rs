@@ -99,9 +99,13 @@ impl Machine<'_> {
             return Err(Self::fail(foregone_lang::Fault::new("a base of this class is not a class", self.span())));
         };
         let library = self.function(self.state.top().function).library;
-        let native = bases.iter().map(|&base| self.kinds.class(base)).find(|base| base.library && NATIVE.contains(&&*base.name));
+        let native =
+            bases.iter().map(|&base| self.kinds.class(base)).find(|base| base.library && NATIVE.contains(&&*base.name));
         if let (Some(base), false) = (native, library) {
-            let fault = foregone_lang::Fault::new(format!("classes derived from `{}` are not supported", base.name), self.span());
+            let fault = foregone_lang::Fault::new(
+                format!("classes derived from `{}` are not supported", base.name),
+                self.span(),
+            );
             return Err(Self::fail(fault.with_help(format!("keep the {} in an attribute", base.name))));
         }
 
@@ -135,7 +139,9 @@ impl Machine<'_> {
 
     /// The attributes that a method sets on its first parameter.
     fn assigned_fields(&self, method: &Val) -> Vec<Name> {
-        let Some(&Kind::Function(function)) = self.kind(method).map(|kind| self.kinds.get(kind)) else { return Vec::new() };
+        let Some(&Kind::Function(function)) = self.kind(method).map(|kind| self.kinds.get(kind)) else {
+            return Vec::new();
+        };
         let assigned = self.function(function).code.iter().filter_map(|instruction| match &instruction.op {
             Op::SetAttribute { object: Operand::Register(Register(0)), name, .. } => Some(name.clone()),
             _ => None,
@@ -150,19 +156,32 @@ impl Machine<'_> {
 
     pub(super) fn instantiate(&mut self, class: ClassId, arguments: Arguments, wait: Wait) -> Flow {
         let itself = Val::Const(self.kinds.class(class).value);
+        let exception_init = self.builtin_class("BaseException").and_then(|base| self.find_in(&[base], "__init__"));
         let ancestors = &self.kinds.class(class).ancestors;
         // The methods of `object` are there only for `super()`.
         let own = &ancestors[..(ancestors.len() - 1).max(1)];
         let (new, init) = (self.find_in(own, "__new__"), self.find_in(own, "__init__"));
+        // An exception's `__init__` is likewise: `__new__` has already kept the arguments.
+        let init = init.filter(|init| Some(init) != exception_init.as_ref());
         let function = init.as_ref().and_then(|init| self.kind(init)).map(|kind| self.kinds.get(kind));
         match (new, &init, function, wait) {
             (Some(new), None, ..) => self.call(&new, arguments.after(itself), wait),
             (None, Some(init), Some(&Kind::Function(function)), Wait::Result(to)) => {
                 let instance = self.new_instance(class)?;
-                self.call_function(init, function, arguments.after(instance.clone()), Wait::Instance(to), Some(instance))
+                self.call_function(
+                    init,
+                    function,
+                    arguments.after(instance.clone()),
+                    Wait::Instance(to),
+                    Some(instance),
+                )
             }
-            (None, None, ..) if arguments.is_empty() => self.new_instance(class).map(|new| self.state.deliver(wait, new)),
-            (None, None, ..) => self.raise("TypeError", &format!("{}() takes no arguments", self.kinds.class(class).name)),
+            (None, None, ..) if arguments.is_empty() => {
+                self.new_instance(class).map(|new| self.state.deliver(wait, new))
+            }
+            (None, None, ..) => {
+                self.raise("TypeError", &format!("{}() takes no arguments", self.kinds.class(class).name))
+            }
             _ => self.call(&self.builtin("_rt_construct"), arguments.after(itself), wait),
         }
     }

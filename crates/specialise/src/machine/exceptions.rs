@@ -30,9 +30,12 @@ impl Machine<'_> {
             // Packed callers could be anywhere in the model.
             self.function(frame.function).code[frame.pc as usize].handler.is_some()
                 || !frame.extra(Extra::Callers).is_unbound()
-                    && self.program.functions.iter().filter(|function| !function.library).any(|function| {
-                        function.code.iter().any(|instruction| instruction.handler.is_some())
-                    })
+                    && self
+                        .program
+                        .functions
+                        .iter()
+                        .filter(|function| !function.library)
+                        .any(|function| function.code.iter().any(|instruction| instruction.handler.is_some()))
         };
         self.state.frames.iter().any(|frame| catches(frame))
     }
@@ -61,7 +64,9 @@ impl Machine<'_> {
     /// A `raise`.
     pub(super) fn raise_value(&mut self, value: &Operand) -> Flow {
         let val = self.spare().map_or_else(|| self.read(value), Ok)?;
-        let Case::Object(kind) = self.family(&val)? else { return self.raise("TypeError", "only exceptions can be raised") };
+        let Case::Object(kind) = self.family(&val)? else {
+            return self.raise("TypeError", "only exceptions can be raised");
+        };
         match self.kinds.get(kind) {
             Kind::Class(_) => self.call(&val, Vec::new().into(), Wait::Retry),
             _ => self.throw(val),

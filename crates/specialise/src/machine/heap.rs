@@ -107,7 +107,8 @@ impl<'a> Machine<'a> {
         let of = self.regions.get(region).alone;
         let mut stored = Vec::new();
         for (index, item) in items.iter().enumerate() {
-            let (item, item_type) = self.in_memory_val(item, origin.then(if kind == LIST { 0 } else { index as u64 }))?;
+            let (item, item_type) =
+                self.in_memory_val(item, origin.then(if kind == LIST { 0 } else { index as u64 }))?;
             self.record(of, Some(index), item_type)?;
             stored.push(item);
         }
@@ -209,7 +210,9 @@ impl<'a> Machine<'a> {
         let item = match object {
             Val::Tuple(items) => items.get(index).cloned(),
             Val::Virtual(id) => self.state.objects[*id].items.get(index).cloned(),
-            Val::Const(value) => self.frozen(*value).and_then(|object| object.items().get(index)).copied().map(Val::Const),
+            Val::Const(value) => {
+                self.frozen(*value).and_then(|object| object.items().get(index)).copied().map(Val::Const)
+            }
             _ => return self.load_from_memory(object, &Val::int(index as i64)),
         };
         Ok(item.map_or(Val::UNBOUND, |item| item.constant().map_or(item, Val::Const)))
@@ -225,7 +228,8 @@ impl<'a> Machine<'a> {
     /// The type of `object`, which is about to change.
     fn changing(&mut self, object: &Val) -> Flow<Type> {
         let of = self.in_memory(object)?.1;
-        let constants: Vec<_> = self.regions.members(of).filter(|region| region.frozen).map(|region| region.origin).collect();
+        let constants: Vec<_> =
+            self.regions.members(of).filter(|region| region.frozen).map(|region| region.origin).collect();
         constants.into_iter().map(|origin| self.learn(Lesson::Mutable(origin), 0)).last().map_or(Ok(of), Err)
     }
 

@@ -55,14 +55,22 @@ impl<'a> Machine<'a> {
         if tags == Tags::WORD && self.is(val, Tags::BIG)? {
             return self.raise("OverflowError", "this integer does not fit in 64 bits");
         }
-        let wanted = if tags == Tags::STR { "a string" } else if tags.meets(Tags::RATIO) { "a finite number" } else { "an integer" };
+        let wanted = if tags == Tags::STR {
+            "a string"
+        } else if tags.meets(Tags::RATIO) {
+            "a finite number"
+        } else {
+            "an integer"
+        };
         let class = self.class_name(val)?;
         self.raise("TypeError", &format!("{wanted} is needed here, not '{class}'"))
     }
 
     fn on_sequences(&mut self, name: &str, arguments: &[Val]) -> Flow<Option<Val>> {
         let changes = matches!(name, "_set" | "_push" | "_truncate" | "_seal");
-        let (true, [sequence, rest @ ..]) = (changes || matches!(name, "_len" | "_get"), arguments) else { return Ok(None) };
+        let (true, [sequence, rest @ ..]) = (changes || matches!(name, "_len" | "_get"), arguments) else {
+            return Ok(None);
+        };
         match self.family(sequence)? {
             Case::Object(LIST) => {}
             Case::Object(TUPLE) if !changes => {}
@@ -84,7 +92,9 @@ impl<'a> Machine<'a> {
     }
 
     fn on_scalars(&mut self, name: &str, arguments: &[Val]) -> Flow<Option<Val>> {
-        if let Some(primitive) = Primitive::named(name).filter(|found| found.signature().parameters.len() == arguments.len()) {
+        if let Some(primitive) =
+            Primitive::named(name).filter(|found| found.signature().parameters.len() == arguments.len())
+        {
             for (val, &tags) in arguments.iter().zip(primitive.signature().parameters) {
                 self.expect(val, tags)?;
             }
@@ -137,18 +147,25 @@ impl<'a> Machine<'a> {
             ("_new", [class]) => self.fixed_class(class).and_then(|class| self.new_instance(class))?,
             ("_set_field", [instance, name, val]) => {
                 let (class, name) = (self.class_of(instance)?, self.fixed_text(name)?);
-                let Some(Kind::Instance(_)) = self.kind(instance).map(|kind| self.kinds.get(kind)) else { return Ok(None) };
+                let Some(Kind::Instance(_)) = self.kind(instance).map(|kind| self.kinds.get(kind)) else {
+                    return Ok(None);
+                };
                 self.set_field(instance, class, name, val.clone()).map(|()| Val::NONE)?
             }
             ("_ancestors" | "_fields" | "_annotated" | "_attributes", [class]) => {
                 let class = self.fixed_class(class)?;
                 let class = self.kinds.class(class);
-                let names = |names: &[foregone_lang::bytecode::Name]| names.iter().map(|name| self.string(name)).collect();
+                let names =
+                    |names: &[foregone_lang::bytecode::Name]| names.iter().map(|name| self.string(name)).collect();
                 let pair = |(name, slot): &(foregone_lang::bytecode::Name, u32)| {
-                    Some(self.global(*slot)).filter(|val| !val.is_unbound()).map(|val| Val::Tuple([self.string(name), val].into()))
+                    Some(self.global(*slot))
+                        .filter(|val| !val.is_unbound())
+                        .map(|val| Val::Tuple([self.string(name), val].into()))
                 };
                 Val::Tuple(match name {
-                    "_ancestors" => class.ancestors.iter().map(|&class| Val::Const(self.kinds.class(class).value)).collect(),
+                    "_ancestors" => {
+                        class.ancestors.iter().map(|&class| Val::Const(self.kinds.class(class).value)).collect()
+                    }
                     "_fields" => names(&class.fields),
                     "_annotated" => names(&class.annotated),
                     _ => class.attributes.iter().filter_map(pair).collect(),
@@ -164,7 +181,9 @@ impl<'a> Machine<'a> {
             ("_is_word", [val]) => Val::bool(self.is(val, Tags::WORD)?),
             ("_is_scalar", [val]) => Val::bool(self.is(val, Tags::SCALAR)?),
             ("_is_infinite", [val]) => Val::bool(self.is(val, Tags::INFINITY)?),
-            ("_is_iterator", [val]) => Val::bool(matches!(self.family(val)?, Case::Object(kind) if self.kinds.is_iterator(kind))),
+            ("_is_iterator", [val]) => {
+                Val::bool(matches!(self.family(val)?, Case::Object(kind) if self.kinds.is_iterator(kind)))
+            }
             ("_surely_int", [val]) => Val::bool(self.tags(val) == Tags::INT),
             ("_known", [val]) => Val::bool(self.as_constant(val).is_some()),
             ("_in_scalars", [val]) => Val::bool(!self.setting_up && matches!(val, Val::Tuple(_) | Val::Virtual(_))),
@@ -200,8 +219,7 @@ impl<'a> Machine<'a> {
                 self.require(condition, class, message).map(|()| Val::NONE)?
             }
             ("_unlikely", []) => {
-                let frame = self.state.top();
-                let lesson = Lesson::Likely(crate::lessons::Origin::default().then(frame.function.0.into()));
+                let lesson = Lesson::Likely(self.line().then(self.state.top().function.0.into()));
                 if !self.setting_up && !self.lessons.has(lesson) {
                     return Err(self.finish(Exit::Learn(lesson), &[]));
                 }

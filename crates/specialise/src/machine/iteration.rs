@@ -35,7 +35,10 @@ impl Machine<'_> {
 
     /// An iterator over the words from `start` up or down to `stop`, unrolled if it has at most `most` rounds.
     pub(super) fn count(&mut self, start: &Val, stop: Val, step: i8, most: usize) -> Flow<Val> {
-        let rounds = start.as_int().zip(stop.as_int()).map(|(start, stop)| (i128::from(stop) - i128::from(start)) * i128::from(step));
+        let rounds = start
+            .as_int()
+            .zip(stop.as_int())
+            .map(|(start, stop)| (i128::from(stop) - i128::from(start)) * i128::from(step));
         let rounds = rounds.filter(|&rounds| rounds <= most as i128).map(|rounds| rounds.max(0) as usize);
         let before = self.word(IntOp::Subtract, start, &Val::int(step.into()))?;
         self.iterator(Kind::Count(step), before, stop, rounds)
@@ -56,7 +59,9 @@ impl Machine<'_> {
     /// The iterator of the loop that starts at the current instruction.
     fn loop_iterator(&self) -> Option<Val> {
         let frame = self.state.top();
-        let Op::Next { iterator, .. } = self.function(frame.function).code.get(frame.pc as usize + 1)?.op else { return None };
+        let Op::Next { iterator, .. } = self.function(frame.function).code.get(frame.pc as usize + 1)?.op else {
+            return None;
+        };
         Some(self.register(iterator))
     }
 
@@ -68,7 +73,10 @@ impl Machine<'_> {
     pub(super) fn begin_round(&mut self, may_be_endless: bool) -> Flow {
         let kind = self.loop_iterator().and_then(|iterator| self.kind(&iterator));
         // A generator has loops of its own.
-        if self.setting_up || self.is_unrolled() || kind.is_some_and(|kind| matches!(self.kinds.get(kind), Kind::Generator(_))) {
+        if self.setting_up
+            || self.is_unrolled()
+            || kind.is_some_and(|kind| matches!(self.kinds.get(kind), Kind::Generator(_)))
+        {
             return Ok(());
         }
         self.poll(may_be_endless, State::advance)
@@ -77,7 +85,8 @@ impl Machine<'_> {
     /// `go_on` finishes the current instruction.
     pub(super) fn poll(&mut self, may_be_endless: bool, go_on: fn(&mut State)) -> Flow {
         let lesson = Lesson::LongLoop(self.line());
-        let watched = may_be_endless && !self.settings.simulating && self.settings.kind != foregone_lang::Kind::Impartial;
+        let watched =
+            may_be_endless && !self.settings.simulating && self.settings.kind != foregone_lang::Kind::Impartial;
         if !(watched && self.lessons.has(lesson)) {
             return self.perform(ir::Op::Poll(watched.then_some(lesson)), &[]);
         }

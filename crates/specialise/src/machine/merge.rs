@@ -83,7 +83,9 @@ impl Machine<'_> {
         // The path comes from beyond the code when it enters or leaves a recursive call.
         let recurs = from == Pc::MAX;
         let repeats = recurs || matches!(op, Op::Loop { .. }) && !self.is_unrolled();
-        if !(repeats || self.code(frame.function).merges[frame.pc as usize] && self.state.shared == self.state.frames.len()) {
+        if !(repeats
+            || self.code(frame.function).merges[frame.pc as usize] && self.state.shared == self.state.frames.len())
+        {
             return Ok(());
         }
         let mut order: Vec<Pc> = self.state.frames.iter().map(|frame| 2 * frame.pc).collect();
@@ -101,7 +103,8 @@ impl Machine<'_> {
         }
         self.box_roots(place)?;
         let tokens = self.flatten();
-        let pins = tokens.iter().filter_map(|token| if let Token::Leaf(Val::Pinned(pin)) = token { Some(*pin) } else { None });
+        let pins =
+            tokens.iter().filter_map(|token| if let Token::Leaf(Val::Pinned(pin)) = token { Some(*pin) } else { None });
         let key = pins.fold(place, |key, pin| key.then(pin as u64));
         match self.find_version(place, key, &tokens)? {
             Some(index) if self.merges.versions[index].left.is_some() => return self.arrive_late(index, &tokens),
@@ -188,11 +191,13 @@ impl Machine<'_> {
     }
 
     fn arrive_late(&mut self, index: usize, tokens: &[Token]) -> Flow {
-        let Version { key, left: Some(Departure { time, block, ref assumed }), .. } = self.merges.versions[index] else {
+        let Version { key, left: Some(Departure { time, block, ref assumed }), .. } = self.merges.versions[index]
+        else {
             return Err(Stop::Ended);
         };
         let mut assumed = assumed.clone();
-        let changes = assumed.iter_mut().zip(tokens).filter_map(|(assumed, token)| self.widen(assumed, token).then_some(()));
+        let changes =
+            assumed.iter_mut().zip(tokens).filter_map(|(assumed, token)| self.widen(assumed, token).then_some(()));
         if changes.count() == 0 {
             self.connect(self.block, tokens, block, &assumed)?;
             return Err(Stop::Ended);

@@ -99,8 +99,11 @@ impl Machine<'_> {
         let most = if self.lessons.has(Lesson::RolledOptions) && !part { 1 } else { MOST_OPTIONS };
         let frame = self.state.top();
         let live = frame.registers.iter().enumerate().filter(|&(index, _)| self.is_live(frame, index));
-        let mut iterators = live.filter_map(|(_, val)| if let Val::Virtual(id) = *val { Some(&self.state.objects[id]) } else { None });
-        if let Some(iterator) = iterators.find(|object| object.unrolling.is_some_and(|unrolling| unrolling.rounds > most)) {
+        let mut iterators =
+            live.filter_map(|(_, val)| if let Val::Virtual(id) = *val { Some(&self.state.objects[id]) } else { None });
+        if let Some(iterator) =
+            iterators.find(|object| object.unrolling.is_some_and(|unrolling| unrolling.rounds > most))
+        {
             return Err(self.learn_of(Lesson::Rolled, iterator.origin));
         }
         let (mut label, mut leaves) = (self.view(&self.state, option, 0), Vec::new());
@@ -145,7 +148,8 @@ impl Machine<'_> {
 
     /// Picks the form of the results. A play that returns another asks for a lesson.
     pub(super) fn settle_form(&mut self) -> Form {
-        let returns: Vec<_> = self.graph.order().into_iter().filter(|&block| self.graph.blocks[block].end.exit == Exit::Return).collect();
+        let returns: Vec<_> =
+            self.graph.order().into_iter().filter(|&block| self.graph.blocks[block].end.exit == Exit::Return).collect();
         let mut counts = FxHashMap::default();
         returns.iter().for_each(|block| *counts.entry(self.returns[block]).or_insert(0) += 1);
         let commonest = counts.into_iter().min_by_key(|&(form, count)| (form == Form::Tuple(0), Reverse(count), form));

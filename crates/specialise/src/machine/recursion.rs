@@ -39,13 +39,14 @@ impl Machine<'_> {
         let mut frames: Vec<Frame> = self.state.frames[earlier..].iter().map(|frame| (**frame).clone()).collect();
         let alone = frames[1..].iter().all(|frame| frame.extra(Extra::Callers).is_unbound());
         let tails: Option<Vec<Vec<Val>>> = frames.iter().map(|frame| self.terms_after_call(frame)).collect();
-        let (callers, terms) = match tails.map(|terms| terms.concat()).filter(|terms| alone && (adds || terms.is_empty())) {
-            Some(terms) => (frames[0].extra(Extra::Callers).clone(), terms),
-            None => {
-                let terms = if adds && frames.len() == 1 { self.take_terms(&mut frames[0]) } else { None };
-                (self.pack(&frames, terms.is_some())?, terms.unwrap_or_default())
-            }
-        };
+        let (callers, terms) =
+            match tails.map(|terms| terms.concat()).filter(|terms| alone && (adds || terms.is_empty())) {
+                Some(terms) => (frames[0].extra(Extra::Callers).clone(), terms),
+                None => {
+                    let terms = if adds && frames.len() == 1 { self.take_terms(&mut frames[0]) } else { None };
+                    (self.pack(&frames, terms.is_some())?, terms.unwrap_or_default())
+                }
+            };
         let sum = terms.into_iter().try_fold(Val::UNBOUND, |sum, term| self.add_up(sum, term))?;
         frame.set_extra(Extra::Sum, sum);
         frame.set_extra(Extra::Callers, callers);

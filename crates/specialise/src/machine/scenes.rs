@@ -86,7 +86,8 @@ impl Machine<'_> {
             (Some(Kind::Function(_)), _) | (_, None) => return,
             (_, Some(name)) => name.clone(),
         };
-        let is_constant_object = |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
+        let is_constant_object =
+            |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
         let view = self.view(state, val, 0);
         if is_constant_object(val) || scene.variables.iter().any(|(other, shown)| *other == name && *shown == view) {
             return;

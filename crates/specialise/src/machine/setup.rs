@@ -45,7 +45,10 @@ impl Machine<'_> {
         let (mut inputs, mut outermost, mut crowded) = (None, None::<Loop>, 1000);
         while self.steps < MOST_STEPS {
             // An argument may be an instance of a built-in class, and those are the first thing that `main` makes.
-            if inputs.is_none() && self.state.frames.len() == 1 && self.builtin_class("dict").is_some() {
+            if inputs.is_none()
+                && self.state.frames.len() == 1
+                && self.builtin_class("dict").and(self.builtin_class("set")).is_some()
+            {
                 inputs = Some(self.bind_arguments());
             }
             if self.state.objects.len() > crowded {
@@ -54,7 +57,9 @@ impl Machine<'_> {
             }
             outermost = outermost.filter(|outermost| outermost.is_running(&self.state));
             let frame = self.state.top();
-            if let (None, Op::Loop { latch, .. }) = (&outermost, &self.function(frame.function).code[frame.pc as usize].op) {
+            if let (None, Op::Loop { latch, .. }) =
+                (&outermost, &self.function(frame.function).code[frame.pc as usize].op)
+            {
                 outermost = Some(Loop { state: self.state.clone(), context: frame.context, body: frame.pc..=*latch });
             }
             match self.count_step().and_then(|()| self.step()) {

@@ -15,9 +15,17 @@ pub(super) enum Token {
     Parameter(Type),
     /// Its items follow, as do an object's.
     Tuple(usize),
-    Object { kind: KindId, origin: Origin, len: usize, unrolling: Option<Unrolling> },
+    Object {
+        kind: KindId,
+        origin: Origin,
+        len: usize,
+        unrolling: Option<Unrolling>,
+    },
     /// An object met before, by the order of meeting.
-    Seen { number: usize, origin: Origin },
+    Seen {
+        number: usize,
+        origin: Origin,
+    },
 }
 
 impl Token {
@@ -66,7 +74,8 @@ pub(super) fn difference(a: &[Token], b: &[Token]) -> Option<Difference> {
     let mut root = 0;
     for (index, pair) in a.iter().zip(b).enumerate() {
         if !pair.0.matches(pair.1) {
-            let origins = |index: usize| [&a[index], &b[index]].into_iter().filter_map(Token::origin).collect::<Vec<_>>();
+            let origins =
+                |index: usize| [&a[index], &b[index]].into_iter().filter_map(Token::origin).collect::<Vec<_>>();
             let enclosing = open.iter().rev().map(|&(index, _)| index);
             let origins = [index].into_iter().chain(enclosing).map(origins).find(|origins| !origins.is_empty());
             let length = matches!(pair, (Token::Object { kind: LIST, .. }, Token::Object { kind: LIST, .. }));
@@ -107,7 +116,8 @@ impl Machine<'_> {
     pub(super) fn with_roots(&self, state: &State, mut root: impl FnMut(&Val) -> Val) -> State {
         let frames = state.frames.iter().map(|frame| {
             let registers = frame.registers.iter().enumerate();
-            let registers = registers.map(|(index, val)| if self.is_live(frame, index) { root(val) } else { Val::UNBOUND });
+            let registers =
+                registers.map(|(index, val)| if self.is_live(frame, index) { root(val) } else { Val::UNBOUND });
             Rc::new(Frame { registers: registers.collect(), ..**frame })
         });
         let frames = frames.collect();

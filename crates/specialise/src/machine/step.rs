@@ -102,7 +102,9 @@ impl Machine<'_> {
                 let val = self.read(value)?;
                 return self.iterate(val, *unused, into(to));
             }
-            Op::Loop { open_ended, .. } => (None, self.begin_round(*open_ended && !function.library).map(|()| Val::NONE)?),
+            Op::Loop { open_ended, .. } => {
+                (None, self.begin_round(*open_ended && !function.library).map(|()| Val::NONE)?)
+            }
             Op::Next { to, iterator, done } => return self.next(&self.register(*iterator), *to, *done),
             Op::Jump(target) => {
                 self.state.jump(*target);
@@ -143,7 +145,9 @@ impl Machine<'_> {
 
     pub(super) fn read(&mut self, operand: &Operand) -> Flow<Val> {
         let val = self.peek(operand);
-        let (&Operand::Register(register), true) = (operand, self.tags(&val).meets(Tags::UNBOUND)) else { return Ok(val) };
+        let (&Operand::Register(register), true) = (operand, self.tags(&val).meets(Tags::UNBOUND)) else {
+            return Ok(val);
+        };
         let bound = self.bound_variable(val.clone(), register, "UnboundLocalError")?;
         if let Val::Dyn(var, _) = val {
             self.state.replace(var, &bound);

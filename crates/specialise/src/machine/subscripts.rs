@@ -81,7 +81,8 @@ impl Machine<'_> {
             Some(..0) => self.word(IntOp::Add, index, &len)?,
             Some(_) => index.clone(),
             None if self.may_fail(&in_range, Lesson::NegativeIndices)? => {
-                let (negative, wrapped) = (self.word(IntOp::Less, index, &Val::int(0))?, self.word(IntOp::Add, index, &len)?);
+                let (negative, wrapped) =
+                    (self.word(IntOp::Less, index, &Val::int(0))?, self.word(IntOp::Add, index, &len)?);
                 self.select(&negative, &wrapped, index)?.ok_or(Stop::Ended)?
             }
             None => return Ok(index.clone()),

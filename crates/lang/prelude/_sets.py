@@ -1,0 +1,246 @@
+"""Sets. Integers from 0 to 62 are the bits of one word, and the other members are in a sorted list."""
+
+from _chance import _in_any_order
+from _engine import (
+    _check,
+    _count,
+    _count_ones,
+    _denominator,
+    _get,
+    _is_infinite,
+    _is_number,
+    _is_word,
+    _known,
+    _len,
+    _new,
+    _numerator,
+    _trailing_zeros,
+    _truncate,
+    _type,
+    _unlikely,
+    _word_below,
+)
+from _lists import _find, _insert_at, _remove_at
+from _sorting import _comes_before
+
+
+def _bit(item):
+    """The bit of the integer that equals `item`, or 0."""
+    if not _is_word(item):
+        if not _is_number(item) or _is_infinite(item) or not 0 <= item < 63 or _denominator(item) != 1:
+            return 0
+        item = _numerator(item)
+    return _word_below(item, 63) << (item & 63)
+
+
+def _insert(members, item):
+    place = _len(members)
+    for index in _count(0, place, 1):
+        if _get(members, index) == item:
+            return
+        if index < place and _comes_before(item, _get(members, index)):
+            place = index
+    _insert_at(members, place, item)
+
+
+def _each_bit(bits):
+    if _known(bits):
+        for _ in _count(0, _count_ones(bits), 1, 16):
+            yield _trailing_zeros(bits)
+            bits &= bits - 1
+        return
+    while bits:
+        yield _trailing_zeros(bits)
+        bits &= bits - 1
+
+
+def _as_set(items):
+    return items if isinstance(items, _Set) else _filled(set, items)
+
+
+def _filled(cls, items):
+    self = _new(cls)
+    if isinstance(items, _Set):
+        self._bits, self._rest = items._bits, list(items._rest)
+        return self
+    self._bits, self._rest = 0, []
+    for item in _in_any_order(items):
+        self._add(item)
+    return self
+
+
+class _Set:
+    def __new__(cls, iterable=()):
+        return _filled(cls, iterable)
+
+    def _add(self, item):
+        if _type(item) is int:
+            if _is_word(item) and _word_below(item, 63):
+                if _find(self._rest, item) < 0:
+                    self._bits |= _bit(item)
+                return
+            if not _known(item):
+                _unlikely()
+        elif _type(item) is list or _type(item) is set or _type(item) is dict:
+            raise TypeError("unhashable type: '" + _type(item).__name__ + "'")
+        elif self._bits & _bit(item):
+            return
+        _insert(self._rest, item)
+
+    def _discard(self, item):
+        self._bits &= ~_bit(item)
+        place = _find(self._rest, item)
+        if place >= 0:
+            _remove_at(self._rest, place)
+
+    def __len__(self):
+        return _count_ones(self._bits) + _len(self._rest)
+
+    def __contains__(self, item):
+        if _known(_len(self._rest)) and not self._rest:
+            return self._bits & _bit(item) != 0
+        return self._bits & _bit(item) != 0 or _find(self._rest, item) >= 0
+
+    def __iter__(self):
+        if _known(_len(self._rest)) and not self._rest:
+            return _each_bit(self._bits)
+        members = list(self._rest)
+        for member in _each_bit(self._bits):
+            _insert(members, member)
+        return iter(members)
+
+    def __sort_key__(self):
+        return tuple(self)
+
+    def _only_bits(self, other):
+        return not self._rest and not other._rest
+
+    def _with_bits(self, bits):
+        result = _filled(_type(self), ())
+        result._bits = bits
+        return result
+
+    def _filtered(self, other, inside):
+        if self._only_bits(other):
+            return self._with_bits(self._bits & (other._bits if inside else ~other._bits))
+        return _filled(_type(self), (item for item in self if (item in other) == inside))
+
+    def __le__(self, other):
+        return len(self._filtered(other, False)) == 0 if isinstance(other, _Set) else NotImplemented
+
+    def __lt__(self, other):
+        return len(self) < len(other) and self <= other if isinstance(other, _Set) else NotImplemented
+
+    def __eq__(self, other):
+        return len(self) == len(other) and self <= other if isinstance(other, _Set) else NotImplemented
+
+    def __or__(self, other):
+        return self.union(other) if isinstance(other, _Set) else NotImplemented
+
+    def __and__(self, other):
+        return self._filtered(other, True) if isinstance(other, _Set) else NotImplemented
+
+    def __sub__(self, other):
+        return self._filtered(other, False) if isinstance(other, _Set) else NotImplemented
+
+    def __xor__(self, other):
+        return (self - other) | (other - self) if isinstance(other, _Set) else NotImplemented
+
+    def _update(self, others):
+        for other in others:
+            if isinstance(other, _Set) and self._only_bits(other):
+                self._bits |= other._bits
+            else:
+                for item in _in_any_order(other):
+                    self._add(item)
+        return self
+
+    def copy(self):
+        return _filled(_type(self), self)
+
+    def union(self, *others):
+        return self.copy()._update(others)
+
+    def intersection(self, *others):
+        result = self.copy()
+        for other in others:
+            result = result & _as_set(other)
+        return result
+
+    def difference(self, *others):
+        result = self.copy()
+        for other in others:
+            result = result - _as_set(other)
+        return result
+
+    def symmetric_difference(self, other):
+        return self ^ _as_set(other)
+
+    def issubset(self, other):
+        return self <= _as_set(other)
+
+    def issuperset(self, other):
+        return _as_set(other) <= self
+
+    def isdisjoint(self, other):
+        return not self & _as_set(other)
+
+
+class frozenset(_Set):
+    pass
+
+
+class set(_Set):
+    def _become(self, other):
+        if other is not NotImplemented:
+            self._bits, self._rest = other._bits, other._rest
+            return self
+        return other
+
+    def __ior__(self, other):
+        return self._update((other,)) if isinstance(other, _Set) else NotImplemented
+
+    def __iand__(self, other):
+        return self._become(self.__and__(other))
+
+    def __isub__(self, other):
+        return self._become(self.__sub__(other))
+
+    def __ixor__(self, other):
+        return self._become(self.__xor__(other))
+
+    def add(self, item):
+        self._add(item)
+
+    def discard(self, item):
+        self._discard(item)
+
+    def remove(self, item):
+        _check(item in self, "KeyError", "the item is not in the set")
+        self._discard(item)
+
+    def pop(self):
+        for item in self:
+            self._discard(item)
+            return item
+        raise KeyError("pop from an empty set")
+
+    def clear(self):
+        self._bits = 0
+        _truncate(self._rest, 0)
+
+    def update(self, *others):
+        self._update(others)
+
+    def intersection_update(self, *others):
+        self._become(self.intersection(*others))
+
+    def difference_update(self, *others):
+        self._become(self.difference(*others))
+
+    def symmetric_difference_update(self, other):
+        self._become(self.symmetric_difference(other))
+
+
+# The compiler makes sets for arguments.
+_rt_set = set
