@@ -18,6 +18,8 @@ const STEP: u64 = 128;
 /// The steps between two looks at the table's load.
 const STEPS: usize = 16;
 const FIRST_BUCKETS: usize = 256;
+/// Up to this size the table grows to keep every result, and from then on only for the valuable ones.
+const CACHED_SLOTS: usize = 1 << 17;
 /// The marks for the states that each thread is in.
 const MARKS: usize = 1 << 10;
 
@@ -56,7 +58,7 @@ struct Shared<'a, G: Game, S: Scale> {
     settings: Settings,
     layout: Layout,
     table: RwLock<(Table, Claim<'a>)>,
-    /// The states stored so far, those forgotten included.
+    /// The results so far that the table should have room for.
     stored: AtomicU64,
     /// Set once the table can grow no more.
     full: AtomicBool,
@@ -104,7 +106,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
                 continue;
             }
             provers.resize_with(rayon::current_num_threads(), || Prover::new(shared.game, shared.budget));
-            busy.resize_with(MARKS * provers.len().next_power_of_two(), AtomicU64::default);
+            busy.resize_with(MARKS * provers.len(), AtomicU64::default);
             provers.par_iter_mut().with_max_len(1).for_each(|prover| {
                 // The first starts again too, to mark its line. The table has what it found so far.
                 let mut begin = true;
@@ -148,7 +150,13 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         drop(guard);
 
         self.budget.add_states(prover.effort.states - before.states);
-        let added = prover.effort.stored - before.stored;
+        if slots >= CACHED_SLOTS {
+            prover.add_near_table();
+        }
+        let added = match slots < CACHED_SLOTS {
+            true => prover.effort.stored - before.stored,
+            false => prover.effort.valuable - before.valuable,
+        };
         if 2 * (self.stored.fetch_add(added, Relaxed) + added) > slots as u64 && !self.full.load(Relaxed) {
             self.grow(slots);
         }
@@ -166,8 +174,9 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
             return;
         }
         let bytes = self.layout.bucket_bytes();
+        let growth = if slots < CACHED_SLOTS / 8 { 4 } else { 2 };
         // Both tables are alive for a moment.
-        let buckets = (4 * table.buckets()).min((self.settings.table / bytes).saturating_sub(table.buckets()));
+        let buckets = (growth * table.buckets()).min((self.settings.table / bytes).saturating_sub(table.buckets()));
         let mut claim = Claim::new(self.budget);
         let affordable = buckets > table.buckets() && claim.grow_to(buckets * bytes).is_ok();
         match affordable.then(|| table.resized(buckets)).flatten() {

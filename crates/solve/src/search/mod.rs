@@ -6,8 +6,6 @@
 
 mod engine;
 mod line;
-mod order;
-mod plies;
 mod positions;
 mod prover;
 mod scale;

@@ -39,6 +39,8 @@ pub(super) trait Scale: Sync + Send {
     type Score: Ord + Clone + Send + Sync;
     /// The words of [`Packed`] that bounds take up.
     const WORDS: usize;
+    /// Whether an edge that leads to a state can have a reward.
+    const REWARDS: bool = true;
 
     /// The least score, which a maximiser without options gets, and the greatest.
     fn range() -> Bounds<Self::Score>;
@@ -71,6 +73,7 @@ pub(super) struct HalfPoints;
 impl Scale for HalfPoints {
     type Score = u8;
     const WORDS: usize = 0;
+    const REWARDS: bool = false;
 
     #[inline]
     fn range() -> Bounds<u8> {

@@ -4,6 +4,7 @@
 //! version that is odd during a write. A reader who sees the header change has found nothing, and a writer who finds the
 //! bucket taken writes nothing: the table may forget, so nobody ever waits.
 
+use std::borrow::Borrow;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
 
@@ -23,12 +24,17 @@ pub(super) struct Packed {
     pub words: [u64; 2],
 }
 
+/// Only the high bits are well mixed: see [`place`].
 #[inline(always)]
-pub(super) fn hash(key: &[u64]) -> u64 {
-    key.iter().fold(0, |hash: u64, word| {
-        let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
-    })
+pub(super) fn hash(key: impl IntoIterator<Item: Borrow<u64>>) -> u64 {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word ^ word >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    key.into_iter().fold(1, |hash, word| mix(hash, *word.borrow()))
+}
+
+/// One of `places`, by the high bits of `hash`.
+#[inline(always)]
+pub(super) fn place(hash: u64, places: usize) -> usize {
+    ((u128::from(hash) * places as u128) >> 64) as usize
 }
 
 /// The size of a bucket's parts. Callers pass it as a constant, so that the loops over words unroll.
@@ -103,7 +109,7 @@ impl Table {
     /// `layout` is the table's own.
     #[inline(always)]
     pub(super) fn bucket(&self, layout: Layout, hash: u64) -> Bucket<'_> {
-        self.bucket_at(layout, ((u128::from(hash) * self.buckets as u128) >> 64) as usize)
+        self.bucket_at(layout, place(hash, self.buckets))
     }
 
     #[inline(always)]
@@ -150,7 +156,7 @@ impl<'t> Bucket<'t> {
         (header & VERSION == 0 && self.words[0].load(Relaxed) == header).then_some(packed)
     }
 
-    /// Records a result that took `work` expansions, at least 1.
+    /// Records a result that took `work`, which is at least 1.
     #[inline(always)]
     pub(super) fn put(self, key: &[u64], packed: Packed, work: u64) {
         let header = self.words[0].load(Relaxed) & !VERSION;
@@ -177,20 +183,33 @@ impl<'t> Bucket<'t> {
 
     #[inline(always)]
     fn holds(self, slot: usize, key: &[u64]) -> bool {
-        self.key(slot).iter().zip(key).fold(0, |differs, (stored, word)| differs | stored.load(Relaxed) ^ word) == 0
+        let mut differs = 0;
+        for (stored, word) in self.key(slot).iter().zip(&key[..self.layout.key]) {
+            differs |= stored.load(Relaxed) ^ word;
+        }
+        differs == 0
     }
 
     /// Slots fill up in order, so an empty one can only be mistaken for the key of zeros after all the full ones.
     #[inline(always)]
     fn find(self, header: u64, key: &[u64]) -> Option<usize> {
-        let matches = (0..SLOTS).fold(1 << SLOTS, |bits, slot| bits | u32::from(self.holds(slot, key)) << slot);
-        Some(matches.trailing_zeros() as usize).filter(|&slot| slot < SLOTS && tag(header, slot) != 0)
+        let mut matches = 1 << SLOTS;
+        for slot in 0..SLOTS {
+            matches |= u32::from(self.holds(slot, key)) << slot;
+        }
+        Some(u32::trailing_zeros(matches) as usize).filter(|&slot| slot < SLOTS && tag(header, slot) != 0)
     }
 
+    /// The key's own slot, or else the cheapest. Equals take turns.
     #[inline(always)]
     fn slot_for(self, header: u64, key: &[u64]) -> usize {
-        let cheapest = || (0..SLOTS).map(|slot| tag(header, slot) >> 4 << 2 | slot as u64).fold(u64::MAX, u64::min) & 3;
-        self.find(header, key).unwrap_or_else(|| cheapest() as usize)
+        let [first, second, third] = [0, 1, 2].map(|slot| tag(header, slot) >> 4 << 2 | slot as u64);
+        let cheapest = if first >> 2 == third >> 2 && second >> 2 == third >> 2 && third >> 2 != 0 {
+            header / (2 * VERSION) % SLOTS as u64
+        } else {
+            first.min(second).min(third) & 3
+        };
+        self.find(header, key).unwrap_or(cheapest as usize)
     }
 
     #[inline(always)]

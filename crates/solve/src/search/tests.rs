@@ -20,6 +20,10 @@ struct Rules<F> {
 /// Handles are the infinities, and thirds of any size around `OFFSET`.
 const OFFSET: i64 = 1 << 40;
 
+fn mix(words: &[u64]) -> u64 {
+    words.iter().fold(0, |mixed, word| fastrand::Rng::with_seed(mixed ^ word).u64(..))
+}
+
 fn whole(value: i64) -> Quantity {
     Quantity::Finite(value.into())
 }
@@ -103,7 +107,7 @@ impl<F: Fn(u64) -> (Node, Vec<To>) + Sync> Rules<F> {
 fn generated(seed: u64, states: u64, reach: u64, faults: bool, cyclic: bool) -> Rules<impl Fn(u64) -> (Node, Vec<To>)> {
     let kind = if seed.is_multiple_of(3) { Kind::Duel } else { Kind::Score };
     let rules = move |state: u64| {
-        let mut random = fastrand::Rng::with_seed(table::hash(&[seed, state]));
+        let mut random = fastrand::Rng::with_seed(mix(&[seed, state]));
         let score = |random: &mut fastrand::Rng| match seed / 3 % 4 {
             0 => whole(random.i64(-3..4)),
             1 => whole(random.i64(-1_000_000..1_000_000)),
@@ -279,7 +283,7 @@ fn chance_and_narrow_games_are_handed_over() {
     let ends = |state: u64| {
         let (left, right) = (state >> 16, state & 0xffff);
         let sign = 1 - 2 * ((left + right) % 2) as i64;
-        let take = |place: u64, step| To::State(state + step, whole(sign * (table::hash(&[place]) >> 34) as i64));
+        let take = |place: u64, step| To::State(state + step, whole(sign * (mix(&[place]) >> 34) as i64));
         let options = if left + right == 2000 {
             vec![To::End(whole(0))]
         } else {
@@ -296,7 +300,7 @@ fn a_tree_is_searched_in_little_memory_and_most_leaves_are_skipped() {
     let rules = |state: u64| {
         let path = state.max(1);
         let depth = path.ilog2() / 3;
-        let leaf = |child| To::End(whole((table::hash(&[child]) >> 34) as i64));
+        let leaf = |child| To::End(whole((mix(&[child]) >> 34) as i64));
         let options =
             (8 * path..8 * path + 6).map(|child| if depth == 7 { leaf(child) } else { To::State(child, whole(0)) });
         ([Node::Max, Node::Min][depth as usize % 2], options.collect())

@@ -1,0 +1,451 @@
+//! One thread's depth-first test of whether a value reaches a target.
+//!
+//! Threads all start at the root. Each marks the heavy states that it is in, and puts off a move that leads to a marked
+//! state unless that move is the first; so they share the line that is likely to settle a test, and spread out elsewhere.
+
+mod expand;
+mod frame;
+mod order;
+mod plies;
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use expand::{Expanded, FAULT, GOTO, RETURN};
+use frame::{Candidate, Choosing, Frame};
+use order::{History, Name};
+use plies::{HEAVY, Memory, Plies, SMALL};
+
+use super::scale::{Bounds, Scale};
+use super::table::{Layout, Table, hash, place};
+use super::{Claim, SAMPLE, Stop, first_repeat};
+use crate::{Budget, Edges, Game, Move, Number, Step};
+
+/// The words of an edge.
+const REWARD: usize = 2;
+const KEY: usize = 3;
+
+/// The size of a thread's own table: well within a second-level cache.
+const NEAR_BYTES: usize = 384 << 10;
+
+/// What the provers of one test share.
+pub(super) struct Context<'c, S: Scale> {
+    pub scale: &'c S,
+    pub table: &'c Table,
+    /// The hashes of the states that threads are in. Empty while one works alone.
+    pub busy: &'c [AtomicU64],
+    /// What a fault scores. Without it, a fault that has to be looked at stops the search.
+    pub fault: Option<&'c S::Score>,
+    /// The number of the test.
+    pub test: u64,
+}
+
+impl<S: Scale> Context<'_, S> {
+    #[inline(always)]
+    fn table<'t>(&'t self, memory: Memory, near: &'t Option<Table>) -> Option<&'t Table> {
+        match memory {
+            Memory::Nowhere => None,
+            Memory::Near => near.as_ref(),
+            Memory::Shared => Some(self.table),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effort {
+    /// Expansions.
+    pub states: u64,
+    /// Edges that end a play, among those of the expanded states.
+    pub leaves: u64,
+    /// Expansions of states that the table held with too wide bounds.
+    pub repeated: u64,
+    /// States that were new to the table.
+    pub stored: u64,
+    /// Those of them that are a reason for the shared table to outgrow the processor's cache.
+    pub valuable: u64,
+}
+
+impl Effort {
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            states: self.states + other.states,
+            leaves: self.leaves + other.leaves,
+            repeated: self.repeated + other.repeated,
+            stored: self.stored + other.stored,
+            valuable: self.valuable + other.valuable,
+        }
+    }
+}
+
+/// `WIDTH` is that of the keys, or 0 for any.
+pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
+    game: &'a G,
+    scratch: G::Scratch,
+    /// Room for one key.
+    key: Vec<u64>,
+    /// The edge to the root, then those of every state on the line.
+    edges: Edges,
+    candidates: Vec<Candidate>,
+    line: Vec<Frame<S>>,
+    /// The depth at which the line is next checked for a repeat.
+    checked_depth: usize,
+    history: History,
+    pub plies: Plies,
+    near: Option<Table>,
+    /// The edges of all expansions so far.
+    work: u64,
+    pub effort: Effort,
+    memory: Claim<'a>,
+}
+
+type Settled<S> = Result<Option<Bounds<<S as Scale>::Score>>, Stop>;
+
+impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
+    pub(super) fn new(game: &'a G, budget: &'a Budget) -> Self {
+        Self {
+            game,
+            scratch: game.scratch(),
+            key: vec![0; game.shape().width],
+            edges: Edges::new(game.shape()),
+            candidates: Vec::new(),
+            line: Vec::new(),
+            checked_depth: 16,
+            history: History::new(),
+            plies: Plies::default(),
+            near: None,
+            work: 0,
+            effort: Effort::default(),
+            memory: Claim::new(budget),
+        }
+    }
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        if WIDTH == 0 { self.key.len() } else { WIDTH }
+    }
+
+    #[inline(always)]
+    fn layout(&self) -> Layout {
+        Layout { key: self.width(), bounds: S::WORDS }
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.line.len()
+    }
+
+    /// From now on, small results go in a table of the thread's own.
+    pub(super) fn add_near_table(&mut self) {
+        if self.near.is_none() {
+            self.near = Table::new(self.layout(), NEAR_BYTES / self.layout().bucket_bytes());
+            self.plies.has_near = self.near.is_some();
+        }
+    }
+
+    /// Begins a test, and may settle it at once.
+    pub(super) fn begin(&mut self, context: &Context<S>, state: &[u64], target: &S::Score) -> Settled<S> {
+        self.line.clear();
+        self.candidates.clear();
+        self.edges.clear();
+        self.edges.push(Step::Goto, Number::ONE, &[], state);
+        self.enter(context, 0, hash(state), target.clone())
+    }
+
+    /// Goes on with the test for about `quota` expansions. Returns the root's bounds once they settle it.
+    pub(super) fn advance(&mut self, context: &Context<S>, quota: u64) -> Settled<S> {
+        let end = self.effort.states + quota;
+        self.plies.review(self.effort.states);
+        if let Some(bounds) = self.catch_up(context)? {
+            return Ok(Some(bounds));
+        }
+        while self.effort.states < end {
+            let (edge, bounds) = match self.next_move(context) {
+                Some(Candidate { edge, hash, .. }) => {
+                    let reward = S::read(self.game, self.edges.buffer()[edge + REWARD])?;
+                    let target = S::without_reward(&self.line[self.line.len() - 1].choosing.target, &reward)?;
+                    let Some(bounds) = self.enter(context, edge, hash, target)? else { continue };
+                    (edge, bounds)
+                }
+                None => self.leave(context)?,
+            };
+            if let Some(bounds) = self.report(edge, bounds)? {
+                return Ok(Some(bounds));
+            }
+        }
+        self.check_line()?;
+        Ok(None)
+    }
+
+    /// Gives the bounds of the state at the end of `edge` to the last frame, or returns them if there is none.
+    #[inline(always)]
+    fn report(&mut self, edge: usize, bounds: Bounds<S::Score>) -> Settled<S> {
+        let Some(frame) = self.line.last_mut() else { return Ok(Some(bounds)) };
+        frame.choosing.include(S::with_reward(bounds, &S::read(self.game, self.edges.buffer()[edge + REWARD])?)?);
+        Ok(None)
+    }
+
+    /// The option to try in the last frame, unless its test is settled.
+    #[inline(always)]
+    fn next_move(&mut self, context: &Context<S>) -> Option<Candidate> {
+        let frame = self.line.last_mut()?;
+        if frame.choosing.is_cut() {
+            return None;
+        }
+        let rest = &mut self.candidates[frame.next..];
+        if frame.marked && frame.next > frame.first {
+            let is_busy = |hash| mark(context.busy, hash).load(Relaxed) == hash;
+            while rest.len() > 1 && !rest[0].put_off && is_busy(rest[0].hash) {
+                rest[0].put_off = true;
+                rest.rotate_left(1);
+            }
+        }
+        let candidate = *rest.first()?;
+        frame.next += 1;
+        Some(candidate)
+    }
+
+    /// Settles the test of the state at the end of `edge`, whose key has `hash`, or opens a frame for it.
+    #[inline(always)]
+    fn enter(&mut self, context: &Context<S>, edge: usize, hash: u64, target: S::Score) -> Settled<S> {
+        let (width, layout, depth) = (self.width(), self.layout(), self.line.len());
+        let (edges, began) = (self.edges.buffer().len(), self.work);
+        let memory = self.plies.memory(depth);
+        let key = &self.edges.buffer()[edge + KEY..][..width];
+        let before = context.table(memory, &self.near).and_then(|table| table.bucket(layout, hash).get(key));
+        let before = before.map(|packed| context.scale.unpack(packed));
+        if let Some(before) = &before {
+            if before.settles(&target) {
+                return Ok(Some(before.clone()));
+            }
+            self.effort.repeated += 1;
+        }
+        let choosing = match self.expand(edge, target)? {
+            Expanded::Open(choosing) => choosing,
+            Expanded::Settled(bounds) => {
+                self.plies.record(depth, self.work - began);
+                return Ok(Some(bounds));
+            }
+        };
+        if memory == Memory::Nowhere && !self.plies.is_on_trial() {
+            let attempt = Choosing { target: choosing.target.clone(), found: choosing.found.clone(), ..choosing };
+            if let Some(bounds) = self.plunge(edges, attempt, 0, began + 8 * HEAVY)? {
+                self.edges.buffer().truncate(edges);
+                self.plies.record(depth, self.work - began);
+                return Ok(Some(bounds));
+            }
+            self.plies.forget(depth);
+        }
+
+        let marked = !context.busy.is_empty() && self.plies.reaches(depth, HEAVY);
+        if marked {
+            mark(context.busy, hash).store(hash, Relaxed);
+        }
+        let first = self.candidates.len();
+        let below = self.plies.memory(depth + 1);
+        let faulty = self.list_candidates(context, below, edges)?;
+        let (next, learns) = (first, self.plies.learns(depth));
+        let mut frame =
+            Frame { choosing, edge, edges, first, next, before, hash, memory, learns, marked, faulty, began };
+        if learns {
+            self.name_candidates(&frame);
+        }
+        self.look_ahead(context, below, &mut frame)?;
+        if (S::REWARDS || learns) && !frame.choosing.is_cut() {
+            self.sort_candidates(&frame);
+        }
+        self.line.push(frame);
+        Ok(None)
+    }
+
+    /// Makes a candidate of each edge from `start` on that leads to a state. Returns whether another is a fault.
+    #[inline(always)]
+    fn list_candidates(&mut self, context: &Context<S>, memory: Memory, start: usize) -> Result<bool, Stop> {
+        let table = context.table(memory, &self.near).unwrap_or(context.table);
+        let (stride, layout, first) = (KEY + self.width(), self.layout(), self.candidates.len());
+        let mut faulty = false;
+        for (index, words) in self.edges.buffer()[start..].chunks_exact(stride).enumerate() {
+            match words[0] {
+                GOTO => {
+                    let (edge, hash) = (start + index * stride, hash(&words[KEY..]));
+                    table.bucket(layout, hash).prefetch();
+                    self.candidates.push(Candidate { edge, hash, record: 0, name: Name::NONE, put_off: false });
+                }
+                RETURN => {}
+                FAULT => faulty = true,
+                _ => return Err(Stop::HandOver),
+            }
+        }
+        if self.plies.is_on_trial() {
+            self.candidates[first..].iter().for_each(|met| self.plies.meet(hash([met.hash, context.test])));
+        }
+        Ok(faulty)
+    }
+
+    /// Gives each of a new frame's candidates its name and its record.
+    #[inline(always)]
+    fn name_candidates(&mut self, frame: &Frame<S>) {
+        let width = self.width();
+        let words = &self.edges.buffer()[..];
+        let key_at = |edge: usize| &words[edge + KEY..][..width];
+        let candidates = &mut self.candidates[frame.first..];
+        let [eldest, _, ..] = *candidates else { return };
+        let mut fixed = [0; WIDTH];
+        let varying = if WIDTH == 0 { &mut self.key[..] } else { &mut fixed[..] };
+        varying.fill(0);
+        let (eldest, parent) = (key_at(eldest.edge), key_at(frame.edge));
+        for key in candidates.iter().map(|candidate| key_at(candidate.edge)) {
+            (0..width).for_each(|word| varying[word] |= key[word] ^ eldest[word]);
+        }
+        for candidate in candidates {
+            let key = key_at(candidate.edge);
+            let changed = (0..width).map(|word| (key[word] ^ parent[word]) & varying[word]);
+            candidate.name = Name::new(hash(changed), frame.choosing.maximising);
+            candidate.record = self.history.record(candidate.name);
+        }
+    }
+
+    /// Sorts a new frame's candidates by their reward, then by their record, then as the game lists them.
+    #[inline(always)]
+    fn sort_candidates(&mut self, frame: &Frame<S>) {
+        let words = &self.edges.buffer()[..];
+        let sign = if frame.choosing.maximising { -1 } else { 1 };
+        let loss = |edge: usize| Number::small(words[edge + REWARD] as i64).map_or(0, |gain| sign * gain.word() as i64);
+        let rank = |candidate: &Candidate| (if S::REWARDS { loss(candidate.edge) } else { 0 }, !candidate.record);
+        self.candidates[frame.first..].sort_by_key(rank);
+    }
+
+    /// Deals with those of a new frame's candidates that the table settles.
+    #[inline(always)]
+    fn look_ahead(&mut self, context: &Context<S>, memory: Memory, frame: &mut Frame<S>) -> Result<(), Stop> {
+        let Some(table) = context.table(memory, &self.near) else { return Ok(()) };
+        let (width, layout) = (self.width(), self.layout());
+        let words = &self.edges.buffer()[..];
+        let candidates = &mut self.candidates[frame.first..];
+        let mut kept = 0;
+        for index in 0..candidates.len() {
+            let candidate = candidates[index];
+            let edge = &words[candidate.edge..][..KEY + width];
+            if let Some(packed) = table.bucket(layout, candidate.hash).get(&edge[KEY..]) {
+                let bounds = S::with_reward(context.scale.unpack(packed), &S::read(self.game, edge[REWARD])?)?;
+                if bounds.settles(&frame.choosing.target) {
+                    frame.choosing.include(bounds);
+                    continue;
+                }
+            }
+            candidates[kept] = candidate;
+            kept += 1;
+        }
+        self.candidates.truncate(frame.first + kept);
+        Ok(())
+    }
+
+    /// Closes the last frame, whose test is settled. Returns the edge that led to it, and its bounds.
+    #[inline(always)]
+    fn leave(&mut self, context: &Context<S>) -> Result<(usize, Bounds<S::Score>), Stop> {
+        let frame = self.line.last_mut().expect("the root's bounds end the test");
+        let mut unseen = frame.next < self.candidates.len();
+        if frame.learns
+            && frame.choosing.is_cut()
+            && let [losers @ .., winner] = &self.candidates[frame.first..frame.next]
+        {
+            losers.iter().for_each(|loser| self.history.learn(winner.name, loser.name));
+        }
+        if frame.faulty {
+            match context.fault {
+                Some(score) => frame.choosing.include(Bounds::exactly(score.clone())),
+                None if frame.choosing.is_cut() => unseen = true,
+                None => return Err(Stop::Fault(self.play_to_fault())),
+            }
+        }
+        let frame = self.line.pop().expect("it was just seen");
+        let work = self.work - frame.began;
+        self.plies.record(self.line.len(), work);
+        self.close(context, &frame);
+        let (width, layout) = (self.width(), self.layout());
+        let key = &self.edges.buffer()[frame.edge + KEY..][..width];
+        let mut bounds = frame.choosing.bounds(unseen);
+        if let Some(table) = context.table(frame.memory, &self.near) {
+            match frame.before {
+                Some(before) => bounds = bounds.intersect(before),
+                None => {
+                    self.effort.stored += 1;
+                    self.effort.valuable += u64::from(work >= SMALL && frame.memory == Memory::Shared);
+                }
+            }
+            // Among small results, the recent ones are the most useful.
+            let worth = if frame.memory == Memory::Near { 1 } else { work };
+            table.bucket(layout, frame.hash).put(key, context.scale.pack(&bounds)?, worth);
+        }
+        Ok((frame.edge, bounds))
+    }
+
+    #[inline(always)]
+    fn close(&mut self, context: &Context<S>, frame: &Frame<S>) {
+        if frame.marked {
+            mark(context.busy, frame.hash).store(0, Relaxed);
+        }
+        self.candidates.truncate(frame.first);
+        self.edges.buffer().truncate(frame.edges);
+    }
+
+    /// Leaves the highest state on the line whose test another thread has settled.
+    fn catch_up(&mut self, context: &Context<S>) -> Settled<S> {
+        let (width, layout) = (self.width(), self.layout());
+        let words = &self.edges.buffer()[..];
+        let settled = self.line.iter().enumerate().filter(|(_, frame)| frame.marked).find_map(|(depth, frame)| {
+            let packed = context.table.bucket(layout, frame.hash).get(&words[frame.edge + KEY..][..width])?;
+            let bounds = context.scale.unpack(packed);
+            bounds.settles(&frame.choosing.target).then_some((depth, frame.edge, bounds))
+        });
+        let Some((depth, edge, bounds)) = settled else { return Ok(None) };
+        self.unwind(context, depth);
+        self.report(edge, bounds)
+    }
+
+    /// Gives up the frames from `depth` on.
+    fn unwind(&mut self, context: &Context<S>, depth: usize) {
+        while self.line.len() > depth {
+            let frame = self.line.pop().expect("the line is not empty");
+            self.close(context, &frame);
+        }
+    }
+
+    /// A repeat makes the line grow for ever, so it is enough to look for one now and then.
+    fn check_line(&mut self) -> Result<(), Stop> {
+        if self.line.len() > self.checked_depth {
+            self.checked_depth = 2 * self.line.len();
+            if first_repeat(self.keys()).is_some() {
+                return Err(Stop::HandOver);
+            }
+        }
+        let bytes = self.edges.buffer().capacity() * size_of::<u64>()
+            + self.candidates.capacity() * size_of::<Candidate>()
+            + self.line.capacity() * size_of::<Frame<S>>();
+        Ok(self.memory.grow_to(bytes)?)
+    }
+
+    fn keys(&mut self) -> impl DoubleEndedIterator<Item = &[u64]> {
+        let width = self.width();
+        let words = &self.edges.buffer()[..];
+        self.line.iter().map(move |frame| &words[frame.edge + KEY..][..width])
+    }
+
+    /// The current line, and then the first fault of its last state.
+    fn play_to_fault(&mut self) -> Vec<Move> {
+        let (stride, edges) = (KEY + self.width(), self.line.last().map_or(0, |frame| frame.edges));
+        let last = self.edges.buffer()[edges..].chunks_exact(stride).position(|edge| edge[0] == FAULT);
+        let taken =
+            Vec::from_iter(self.line.windows(2).map(|pair| (pair[1].edge - pair[0].edges) / stride).chain(last));
+        self.keys().zip(taken).map(|(key, edge)| Move { state: key.to_vec(), edge }).collect()
+    }
+
+    /// Some keys, for the message at a limit.
+    pub(super) fn sample(&mut self) -> Vec<Vec<u64>> {
+        let options = self.edges.iter().filter(|edge| edge.step() == Step::Goto);
+        options.step_by(self.edges.iter().len() / SAMPLE + 1).map(|edge| edge.key().to_vec()).collect()
+    }
+}
+
+#[inline(always)]
+fn mark(busy: &[AtomicU64], hash: u64) -> &AtomicU64 {
+    &busy[place(hash, busy.len())]
+}
