@@ -10,4 +10,4 @@ from .differential.compare import command_line, difference, program_for
 def test_random_program_agrees_with_cpython(seed):
     program, answer = program_for(seed)
     why = difference(BINARY, program, answer)
-    assert why is None, f"{why}\n{command_line(program)}\n{program.source}"
+    assert why is None, f"{why}\n{command_line(program)}\n{program.text}"

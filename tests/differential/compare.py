@@ -3,6 +3,7 @@
 import ast
 import itertools
 import json
+import re
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -24,6 +25,24 @@ def encode(value, modulus=None):
     return str(value.numerator * pow(value.denominator, -1, modulus) % modulus if modulus else value)
 
 
+def variance(law):
+    if isinstance(first := next(iter(law)), tuple):
+        return [variance_of([(result[at], mass) for result, mass in law.items()]) for at in range(len(first))]
+    return variance_of(law.items())
+
+
+def variance_of(outcomes):
+    return sum(result**2 * mass for result, mass in outcomes) - sum(result * mass for result, mass in outcomes) ** 2
+
+
+def agrees(found, wanted, approximately):
+    if isinstance(wanted, list) and isinstance(found, list) and len(found) == len(wanted):
+        return all(agrees(*pair, approximately) for pair in zip(found, wanted, strict=True))
+    if approximately and found != wanted and isinstance(found, str) and re.fullmatch(r"-?[\d/]+", str(wanted)):
+        return "inf" not in found and abs(Fraction(found) - Fraction(wanted)) <= abs(Fraction(wanted)) / 10**9
+    return found == wanted
+
+
 def expected_line(program, arguments):
     if program.kind == "impartial":
         nimber, wins_misere = replay.impartial(program.source, arguments)
@@ -31,9 +50,15 @@ def expected_line(program, arguments):
             return {"winner": "first" if wins_misere else "second"}
         return {"value": str(nimber), "winner": "first" if nimber else "second"}
     modulus = int(program.options[1]) if "--mod" in program.options else None
+    if program.kind == "cyclic":
+        return {"value": encode(replay.cycle(program.source), modulus)}
     law = replay.law(program.source, arguments, program.kind)
     words = any(isinstance(result, str) for result in law)
     line = {} if words else {"value": encode(replay.weighted_sum(law), modulus)}
+    if "--variance" in program.options:
+        if words:
+            raise replay.TooLargeError
+        line["variance"] = encode(variance(law))
     if words or "--distribution" in program.options:
         line["distribution"] = [
             [result if isinstance(result, str | bool) else encode(result), encode(mass, modulus)]
@@ -58,7 +83,7 @@ def program_for(seed, kinds=KINDS, features=FEATURES):
         program = generate(rng, kinds, features)
         try:
             answer = expected(program)
-        except (replay.TooLargeError, RecursionError):
+        except (replay.TooLargeError, RecursionError, TypeError):
             continue
         if not isinstance(answer, replay.ModelError):
             return program, answer
@@ -73,8 +98,15 @@ def command_line(program):
 
 def difference(binary, program, answer):
     """How foregone departs from `answer`, with the kind of departure on the first line; or None."""
+    if why := departure(binary, program, answer):
+        return why
+    unreduced = replace(program, options=(*program.options, "--without", "all"))
+    return (why := departure(binary, unreduced, answer)) and f"without reductions, {why}"
+
+
+def departure(binary, program, answer):
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model.py").write_text(program.source)
+        Path(folder, "model.py").write_text(program.text)
         command = [binary, "solve", "model.py", *command_line(program), "--format", "json", "--max-memory", "1G"]
         try:
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=SECONDS, check=False)
@@ -86,7 +118,9 @@ def difference(binary, program, answer):
         return f"status {done.returncode}: {done.stderr.strip()}"
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     for line, wanted in itertools.zip_longest(lines, answer, fillvalue={}):
-        if not wanted or any(line.get(key) != value for key, value in wanted.items()):
+        if not wanted or not all(
+            agrees(line.get(key), value, "--float" in program.options) for key, value in wanted.items()
+        ):
             return f"wrong answer\nforegone: {line}\nCPython:  {wanted}"
     return None
 

@@ -7,9 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
 
-from .grammar import ATOMS, CHANCE_STATEMENTS, DATA, DEFINITIONS, DIGESTS, DRAWS, IMPORTS, OPTIONS
+from .grammar import ATOMS, CHANCE_STATEMENTS, DATA, DEFINITIONS, DIGESTS, DRAWS, IMPORTS, LOOPS, OPTIONS
+from .shapes import HELPER, shaped
 
-KINDS = ("chance", "duel", "score", "count", "impartial")
+KINDS = ("chance", "duel", "score", "count", "impartial", "shaped", "cyclic", "script")
 FEATURES = (*(feature for feature in DATA if feature != "int"), "require", "sweep")
 HOLE = re.compile(r"<(=|[@+]?[a-z]+|-?\d+\.\.\d+|[^\s<>|][^<>|]*(?:\|[^<>|]+)+)>")
 DEPTH = 2
@@ -21,6 +22,12 @@ class Program:
     kind: str
     sweep: dict[str, range]
     options: tuple[str, ...]
+    # What foregone gets after the source, and CPython does not: a loop around it.
+    loop: str = ""
+
+    @property
+    def text(self):
+        return self.source.replace("def play(", "def trial(") + self.loop if self.loop else self.source
 
 
 class Writer:
@@ -136,6 +143,8 @@ class Writer:
 
 
 def result_of(rng, kind, features):
+    if kind == "cyclic":
+        return "((total + <int>) % 3, <int> % 2, total + <int>)"
     if kind == "duel":
         return rng.choice(["int(total + <int>) % 2", "[0, 1, None][int(total + <int>) % 3]"])
     results = ["total", "total + <int>", "2 * total - <int>", "total * total", "total + first"]
@@ -165,17 +174,25 @@ def impartial_game(rng):
 
 def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     """A program that uses a few of `features`, since a small mix reaches deeper than all at once."""
-    kind = rng.choices(kinds, [{"chance": 8, "impartial": 1}.get(kind, 3) for kind in kinds])[0]
+    kind = rng.choices(kinds, [{"chance": 8, "shaped": 6, "impartial": 1}.get(kind, 3) for kind in kinds])[0]
     features = {feature for feature in features if rng.random() < 0.25}
-    if "grid" in features:
+    if features & {"grid", "array"}:
         features.add("list")
+    if kind in ("cyclic", "script"):
+        # One round must not affect the next.
+        features -= {"global", "require", "sweep"}
     if kind == "impartial":
         parts = impartial_game(rng)
+    elif kind == "shaped":
+        parts = [HELPER, f"def play(n=2):\n{shaped(rng)}"]
     else:
-        writer = Writer(rng, kind, features)
-        parts = [writer.function("play(n=2)", ["n"], result_of(rng, kind, features), rng.randint(2, 6))]
+        branching = "chance" if kind in ("cyclic", "script") else kind
+        parameters = ["n", "m"] if kind == "cyclic" else ["n"]
+        header = f"play({', '.join(f'{name}=2' for name in parameters)})"
+        writer = Writer(rng, branching, features)
+        parts = [writer.function(header, parameters, result_of(rng, kind, features), rng.randint(2, 6))]
         if "helper(" in parts[0]:
-            inner = Writer(rng, kind, features - {"helper", "fraction"})
+            inner = Writer(rng, branching, features - {"helper", "fraction"})
             parts.insert(0, inner.function("helper(a, b=1, n=1)", ["a", "b"], "total + <int>", rng.randint(1, 2)))
     for table in (DEFINITIONS, IMPORTS):
         text = "\n".join(parts)
@@ -184,5 +201,8 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     sweep = {}
     if "sweep" in features:
         sweep = {"n": range(4)} | ({"LIMIT": range(1, 3)} if "LIMIT" in source else {})
-    options = {"chance": [(), (), ("--distribution",), ("--mod", "1000000007")], "impartial": [(), ("--misere",)]}
-    return Program(source, kind, sweep, rng.choice(options.get(kind, [(), ("--method", "graph")])))
+    forms = [(), (), ("--mod", "1000000007"), ("--float",)]
+    laws = [*forms, ("--distribution",), ("--variance",)]
+    options = {"chance": laws, "shaped": laws, "cyclic": forms, "script": forms, "impartial": [(), ("--misere",)]}
+    options = rng.choice(options.get(kind, [*forms, ("--method", "graph")]))
+    return Program(source, kind, sweep, options, rng.choice(LOOPS.get(kind, [""])))

@@ -32,6 +32,7 @@ DATA: Templates = {
             "for <+int> in range(<3..4>, 0, -2):\n<loop>\nelse:\n<block>",
             "<+counter> = 0\nwhile <=> < <2..3>:\n    <=> += 1\n<loop>",
             "<+int>, <+int> = divmod(<int>, <2..4>)", "print(<int>, total)",
+            "if (walrus := <int>) > 1:\n    total += walrus",
         ],
     },
     "fraction": {
@@ -144,6 +145,35 @@ DATA: Templates = {
             "try:\n<block>\nfinally:\n    total += 1", "assert <int> != 7",
         ],
     },
+    "array": {
+        "array": [
+            "np.array([<int>, <int>, <int>])", "(<array> <+|-> <array>)", "(<array> * <int> % 7)", "np.sort(<array>)",
+            "np.where(<array> > <int>, <array>, <int>)", "np.cumsum(<array>)", "(<array>).copy()", "np.abs(<array>)",
+        ],
+        "int": [
+            "int((<array>).<sum|max|min|argmax>())", "int(<array>[<0|1|-1>])", "len(np.unique(<array>))",
+            "int(np.sum(<array> == <int>))", "int(<@array>[<=> > <int>].sum())", "int(np.isin(<array>, <list>).sum())",
+        ],
+        "bool": ["bool(np.<all|any>(<array> >= <array>))"],
+        "statement": ["<+array> = <array>", "<+array> = <@array>", "<@array>[<0|-1>] = <int>", "<@array> += <int>"],
+    },
+    "deque": {
+        "deque": ["deque(<list>)", "deque([<int>, <int>], maxlen=<2..3>)"],
+        "int": ["<len|sum|max>(<deque>)", "<deque>[<0|-1>]"],
+        "statement": [
+            "<+deque> = <deque>", "<@deque>.<append|appendleft|rotate>(<int>)",
+            "if len(<@deque>) > 1:\n    total += <=>.<pop|popleft>()",
+        ],
+    },
+    "record": {
+        "record": ["Point(<int>, <int>)", "(<record>)._replace(y=<int>)", "<min|max>(<record>, <record>)"],
+        "int": [
+            "(<record>).<x|y>", "sum(<record>)", "Suit(<int> % 2 + 1).value", "len(list(Suit)[<int> % 2].name)",
+            "Purse(<int>).spend(<int>)",
+        ],
+        "bool": ["(<record> == <record>)", "(Purse(<int>) == Purse(<int>))", "(Suit(<int> % 2 + 1) is Suit.RED)"],
+        "statement": ["<+record> = <record>", "<@record> = <record>", "<+int>, <+int> = <record>"],
+    },
     "recursion": {"int": ["fibonacci(<int> % 5)"]},
     "global": {"int": ["LIMIT", "DERIVED", "tick(<int>)"]},
     "helper": {"int": ["helper(<int>, <int>)", "helper(b=<int>, a=<int>)", "helper(<int>)"]},
@@ -153,7 +183,8 @@ ATOMS = {
     "int": ["<-2..6>"], "bool": ["<True|False>"], "fraction": ["<0.5|0.25|1.2|(1 / 3)>"], "optional": ["None", "2"],
     "str": ["<'H'|'T'|'HT'|'ab'|''>"], "pair": ["(<0..3>, <0..3>)"], "list": ["[<0..3>, <0..5>, <-1..2>]"],
     "grid": ["[[1, 2], [0]]"], "set": ["set()", "{1, 3}"], "dict": ["{}", "{2: 1, 0: 3}"], "object": ["Box(<0..3>)"],
-    "function": ["abs", "(lambda v: v % 3)"],
+    "function": ["abs", "(lambda v: v % 3)"], "array": ["np.arange(3)", "np.zeros(3, dtype=int)"],
+    "deque": ["deque([1, 2])"], "record": ["Point(<0..2>, <0..2>)"],
 }
 
 # An integer that depends on all of a variable, so that a wrong one shows in the result.
@@ -161,6 +192,7 @@ DIGESTS = {
     "int": "{}", "bool": "{}", "fraction": "int({} * 12)", "optional": "({} or 9)", "str": "sum(map(ord, {})) % 7",
     "pair": "{0}[0] - 2 * {0}[1]", "list": "{0}[0] + sum({0})", "grid": "{0}[0][0] + 2 * sum({0}[1])",
     "set": "len({0}) + sum({0})", "dict": "sum({0}) + sum({0}.values())", "object": "{}.size", "function": "{}(2)",
+    "array": "int({0}[0] + {0}.sum())", "deque": "{0}[0] + sum({0})", "record": "{0}.x - 2 * {0}.y",
 }
 
 # Each way to branch, as expressions that pick an integer.
@@ -171,6 +203,7 @@ DRAWS = [
     "random.choices((0, 1), [0.3, 0.7])[0]", "sum(random.choices(range(2), k=2))", "int(random.random() * <2..3>)",
     "int(random.random() < <0.3|0.5|1 / 3>)", "int(random.uniform(0, 4) > <int> % 5)", "random.sample(range(3), 2)[1]",
     "sum(random.randint(0, 1) for _ in range(2))", "random.choice(<pair>)", "ord(random.choice('ab')) % 3",
+    "int(np.random.choice(<array>))", "int((np.random.randint(0, 2, size=3) * <array>).sum())",
 ]
 OPTIONS = ["range(<2..3>)", "[<int>, <int>]", "<list>[:3]", "<pair>", "range(<int> % 3 + 1)", "(v * v for v in (1, 2))"]
 # What only a model without players or counts may do.
@@ -180,6 +213,24 @@ CHANCE_STATEMENTS = [
     "total += wander(<int> % 3)", "total += split(<int> % 4)",
 ]
 # fmt: on
+
+# What runs a generated function, renamed `trial`, over and over.
+LOOPS = {
+    "script": [
+        "wins = 0\nfor _ in range(1000):\n    wins += trial()\nprint(wins / 1000)\n",
+        "N = 500\nresults = []\nwhile len(results) < N:\n    results.append(trial())\nprint(sum(results) / N)\n",
+        "print(sum(trial() for _ in range(10**4)) / 10**4)\n",
+        "def main(runs):\n    i = total = 0\n    while i < runs:\n        got = trial()\n        total = total + got\n"
+        "        i += 1\n    return total / runs\n\nif __name__ == '__main__':\n    print(main(int(input())))\n",
+    ],
+    # `replay.cycle` follows the same rules.
+    "cyclic": [
+        "import random\n\ndef play():\n    n, m, score = 0, 0, 0\n    while random.randrange(n + 2):\n"
+        "        n, m, gain = trial(n, m)\n        score += gain\n    return score + m\n",
+        "import random\n\ndef play(n=0, m=0):\n    if random.randrange(n + 2) == 0:\n        return m\n"
+        "    after = trial(n, m)\n    return after[2] + play(after[0], after[1])\n",
+    ],
+}
 
 # Module-level code, included if a program mentions its name.
 DEFINITIONS = {
@@ -194,6 +245,10 @@ DEFINITIONS = {
     "    return add",
     "steps": "def steps(k):\n    while k > 0:\n        yield k\n        k -= 1",
     "checked": "def checked(v):\n    if v % 3 == 0:\n        raise ValueError(v)\n    return v",
+    "Point": "Point = namedtuple('Point', 'x y')",
+    "Suit": "class Suit(enum.Enum):\n    RED = 1\n    BLACK = 2",
+    "Purse": "@dataclasses.dataclass\nclass Purse:\n    coins: int\n    spent: int = 0\n\n    def spend(self, price):\n"
+    "        self.spent += min(price, self.coins)\n        return self.coins - self.spent",
     "Box|Crate": """class Box:
     def __init__(self, size):
         self.size = size
@@ -222,7 +277,10 @@ IMPORTS = {
     "itertools": "import itertools",
     "math": "import math",
     "random": "import random",
-    "Counter|defaultdict": "from collections import Counter, defaultdict",
+    "dataclasses": "import dataclasses",
+    "enum": "import enum",
+    "np": "import numpy as np",
+    "Counter|defaultdict|deque|namedtuple": "from collections import Counter, defaultdict, deque, namedtuple",
     "Fraction": "from fractions import Fraction",
     "choose|each|impartial|maximize|minimize|require": (
         "from foregone import choose, each, impartial, maximize, minimize, require"

@@ -9,6 +9,10 @@ from collections import Counter
 from fractions import Fraction
 from types import SimpleNamespace
 
+import numpy as np
+
+from ..chains import total_reward
+
 MOST_RUNS = 1500
 
 
@@ -88,6 +92,16 @@ class Games(tuple):
         return sum([self] * copies, Games())
 
 
+class Numpy:
+    """The real numpy, with other draws."""
+
+    def __init__(self, draws):
+        self.random = draws
+
+    def __getattr__(self, name):
+        return getattr(np, name)
+
+
 class Run:
     """One play, following a script of option numbers."""
 
@@ -138,7 +152,11 @@ class Run:
             minimize=lambda options: self.pick("min", options),
             require=lambda condition: condition or self.suspend("each", []),
         )
-        return {"random": random, "foregone": foregone}
+        draws = SimpleNamespace(
+            choice=lambda options: self.choice(list(options)),
+            randint=lambda low, high, size: np.array([self.choice(range(low, high)) for _ in range(size)]),
+        )
+        return {"random": random, "foregone": foregone, "numpy": Numpy(draws)}
 
     def play(self, code, parameters):
         modules = self.modules()
@@ -148,7 +166,7 @@ class Run:
             "set": SortedSet,
             "_fraction": Fraction,
         }
-        module = {"__name__": "model", "__builtins__": vars(builtins) | replaced}
+        module = {"__name__": __name__, "__builtins__": vars(builtins) | replaced}
         try:
             exec(code, module)
             return module["play"](**parameters)
@@ -198,6 +216,18 @@ def law(source, arguments, kind):
     if not results:
         raise ModelError("no play passes `require`")
     return {result: Fraction(mass, results.total()) for result, mass in results.items()}
+
+
+def cycle(source):
+    """The value of the loops in `LOOPS["cyclic"]`, from the law of one round in each state."""
+    chain, todo = {}, [(0, 0)]
+    while todo:
+        n, m = state = todo.pop()
+        if state not in chain:
+            stop, rounds = Fraction(1, n + 2), law(source, {"n": n, "m": m}, "chance")
+            chain[state] = [(stop, m, None), *(((1 - stop) * p, gain, (a, b)) for (a, b, gain), p in rounds.items())]
+            todo += [to for _, _, to in chain[state][1:]]
+    return total_reward(chain, (0, 0))
 
 
 def weighted_sum(results):

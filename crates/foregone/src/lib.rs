@@ -49,3 +49,7 @@ pub use number::{Bounds, Number, Value};
 pub use run::{Limits, Run, Stop};
 pub use simulate::{Estimate, Estimated, Sampling};
 pub use strategy::{Actor, Move, Seat, Show, Shown};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Guide;

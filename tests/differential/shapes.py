@@ -1,0 +1,143 @@
+"""Whole programs in the shapes that the reductions of the state look for, and near misses of each.
+
+`{a|b}` is one of its parts, and may be nested. A name in capitals is one of its spellings below, the last few of which
+are what should prevent the reduction.
+"""
+
+import re
+
+# fmt: off
+SPELLINGS = {
+    "DRAW": [
+        "random.randint(1, 3)", "random.randrange(2)", "random.choice([0, 1, 1])", "random.choices([1, 2], [1, 3])[0]",
+    ],
+    "HISTORY": [
+        "len(xs)", "sum(xs)", "max(xs)", "min(xs)", "xs[-1]", "xs.count(1)", "(2 in xs)", "sum(xs[-2:])",
+        "len(set(xs))", "(xs[-2:] == [1, 1])", "sum(v * v for v in xs)", "sorted(xs)[len(xs) // 2]",
+        "sum(sorted(xs)[1:])", "all(v == 1 for v in xs)", "max(xs.count(v) for v in xs)", "longest_run(xs)",
+        "sum(a < b for a, b in zip(xs, xs[1:]))",
+        "xs[0]", "xs.index(max(xs))", "xs[len(xs) // 2]", "(xs == xs[::-1])", "sum(i * v for i, v in enumerate(xs))",
+    ],
+    "MEDDLE": [
+        "pass", "pass", "pass", "pass", "pass", "pass",
+        "xs.sort()", "xs.reverse()", "xs[0] += 1", "xs = xs[-2:]", "other = xs; other[-1] = 1",
+    ],
+    "WORD": [
+        "len(s)", "s.endswith('HT')", "s.count('H')", "(s[-2:] == 'HH')", "('HH' in s)", "(s[-1] == 'T')",
+        "s.startswith('T')", "s.find('TH')", "s.count('HH')", "len(s.split('T')[-1])",
+    ],
+    "DECK": ["[1, 1, 2, 3]", "[0] * 2 + [1] * n + [2]", "list(range(4))", "[r for r in (1, 2) for _ in 'ab']"],
+    "DEAL": [
+        "deck.pop()", "deck.pop()", "deck.pop(0)", "deck[turn]",
+        "deck[-1]", "deck.pop(len(deck) // 2)", "max(deck[:2])", "deck.index(1)",
+    ],
+    "REST": [
+        "0", "0", "len(deck)", "sum(deck)", "deck.count(1)", "(1 in deck)",
+        "deck[0]", "(deck == sorted(deck))", "sum(deck[:2])",
+    ],
+    "RETURN": [
+        "pass", "pass", "pass", "pass",
+        "deck.append(card)", "deck.insert(0, card)", "deck.append(card); random.shuffle(deck)", "deck.reverse()",
+    ],
+    "COUNTS": [
+        "max(counts)", "min(counts)", "counts.count(0)", "sum(c * c for c in counts)", "all(counts)",
+        "sorted(counts)[1]", "any(c >= 2 for c in counts)",
+        "counts[0]", "counts.index(max(counts))", "(counts[0] > counts[1])",
+    ],
+    "LABEL": ["random.randrange(3)", "random.randint(0, 2)", "random.choice(range(3))", "random.choice([0, 1, 1, 2])"],
+    "SEEN": ["len(seen)", "len(seen)", "(len(seen) == 3)", "(0 in seen)", "max(seen)", "sum(seen)"],
+    "LEAD": [
+        "(a >= 2)", "(a - b >= 2)", "(abs(a - b) > 1)", "(a > b)", "(a % 3)", "(a % 2 == b % 2)", "(max(a, b) >= 3)",
+        "(a == 2)", "min(a, 2)", "(a & 1)",
+        "(a > 2 * b)", "(a * b > 3)", "(a // 2 % 2)", "a",
+    ],
+}
+
+SHAPES = [
+    """
+    xs = []
+    for _ in range(n + {1|2}):
+        {xs.append(DRAW)|xs += [DRAW]|xs = xs + [DRAW]}
+        MEDDLE
+        if HISTORY == {1|2|3}:
+            {total += HISTORY|total += 1|break}
+    return total + HISTORY + 3 * HISTORY
+    """,
+    """
+    xs = [DRAW for _ in range(n + 2)]
+    MEDDLE
+    return HISTORY * {HISTORY|2}
+    """,
+    """
+    s = {''|'T'}
+    while len(s) < n + 3{| and 'HH' not in s| and not s.endswith('HTH')}:
+        s += random.choice({'HT'|['H', 'T']|'HHT'})
+        total += {WORD|1|0}
+    return total + 5 * WORD
+    """,
+    """
+    deck = DECK
+    {random.shuffle(deck)|deck = random.sample(deck, len(deck))}
+    for turn in range(2):
+        card = DEAL
+        total += card * (turn + 1) + REST
+        if card == {1|2}:
+            {RETURN|break}
+    return total + 7 * REST
+    """,
+    """
+    deck = DECK
+    random.shuffle(deck)
+    for turn, card in enumerate({deck|deck[:3]|reversed(deck)|deck[1:]}):
+        total += {card * turn|card == turn|card > 1}
+        if {card == 2|total > 2|False}:
+            break
+    return total + 7 * REST
+    """,
+    """
+    counts = {[0] * 3|[0, 0, 0]|[1, 0, 0]}
+    for _ in range(n + 2):
+        at = LABEL
+        counts[at] {+= 1|= 1|= min(counts[at] + 1, 2)}
+        total += {0|counts[at]|COUNTS|at}
+    return total + 3 * COUNTS
+    """,
+    """
+    seen = set()
+    for _ in range(n + 2):
+        label = LABEL
+        if label in seen:
+            {total += 1|break|total += label|total += SEEN}
+        seen.add({label|label|label|label % 2})
+    return total + 3 * SEEN
+    """,
+    """
+    a = b = 0
+    for _ in range(n + 4):
+        if random.random() < 0.4:
+            a += {1|1|2|-1}
+        else:
+            {b += 1|b += 1|a -= 1|a = 0|a, b = b, a + 1}
+        if LEAD:
+            {total += 1|break|total += LEAD}
+    return total + 3 * LEAD
+    """,
+]
+# fmt: on
+
+HELPER = """
+def longest_run(values):
+    best = run = 0
+    for v in values:
+        run = run + 1 if v == 1 else 0
+        best = max(best, run)
+    return best
+"""
+
+
+def shaped(rng):
+    """The body of `play(n)`, which may call `HELPER`."""
+    text = rng.choice(SHAPES)
+    while match := re.search(r"\{([^{}]*)\}", text):
+        text = text[: match.start()] + rng.choice(match[1].split("|")) + text[match.end() :]
+    return "    total = 0" + re.sub("|".join(SPELLINGS), lambda name: rng.choice(SPELLINGS[name[0]]), text)
