@@ -107,7 +107,7 @@ impl Job<'_> {
         Ok(walked.expect("one case needs nothing to share with"))
     }
 
-    fn graph<'a>(&self, game: &'a Native) -> Result<Oracle<'a>, Setback> {
+    fn graph<'a>(&'a self, game: &'a Native) -> Result<Oracle<'a>, Setback> {
         let mut options = self.options_for(game, &self.question.options)?;
         (options.distribution, options.variance) = (false, false);
         Ok(Oracle::Graph(Box::new(Solution::new(game, 1, &options, self.run.budget())?)))
