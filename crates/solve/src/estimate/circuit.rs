@@ -132,6 +132,8 @@ impl Circuit {
             let is_close = |end: usize| (hub[end] - fixed[end]).abs() <= 4.0 * margin[end];
             if value[0] > hub[0] && value[1] < hub[1] && is_close(0) && is_close(1) {
                 self.guess = value[0];
+                // An option that leads to the hub is judged by the bounds that it was swept with.
+                self.signals[self.gates.len()].value = hub;
                 return (0..self.gates.len()).all(|node| is_known(moderate(self.value(node))));
             }
             hub = [fixed[0] - margin[0], fixed[1] + margin[1]];

@@ -1,6 +1,6 @@
 //! Values and best options at any place in a game.
 
-use std::collections::hash_map::Entry;
+use dashu_ratio::RBig;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use self_cell::self_cell;
@@ -34,8 +34,10 @@ pub struct Choice {
     pub weight: Quantity,
     /// As the game gave them, but a duel's are halved.
     pub rewards: Vec<Quantity>,
-    /// Like [`Position::values`] once this option is taken, its own rewards included.
+    /// Like [`Position::values`] once this option is taken, its own rewards included. In a count, so is its weight.
     pub values: Vec<Value>,
+    /// In a count, how many plays return by way of this option, if not infinitely many.
+    pub plays: Option<Value>,
 }
 
 self_cell!(
@@ -53,7 +55,8 @@ pub struct Solution<'a, G: Game> {
     numbers: Numbers,
     nodes: Store<'a, Id>,
     solved: Solved<'a>,
-    /// The values found so far. Each search for more takes in more of best play than the last, so a long walk needs few.
+    /// The values found so far, and in a count the plays.
+/// Each search for more takes in more of best play than the last, so a long walk needs few.
     values: FxHashMap<Arc, Vec<Value>>,
     lookahead: usize,
 }
@@ -85,64 +88,65 @@ impl<'a, G: Game> Solution<'a, G> {
         let mut edges = Edges::new(self.game.shape());
         self.game.start(&mut self.scratch, case, &mut edges)?;
         let root = self.solved.borrow_owner().roots[case];
-        self.describe(root, Node::Chance, &edges, &[Arc::plain(root)], None)
+        self.valued(self.outline(Node::Chance, &edges, None), root, &[Arc::plain(root)])
     }
 
     /// `state` is that of a [`Choice`] given earlier.
     pub fn position(&mut self, state: &[u64]) -> Result<Position, Error> {
-        let (node, mut edges) = (self.node(state)?, Edges::new(self.game.shape()));
-        let kind = self.game.expand(&mut self.scratch, state, &mut edges)?;
+        let (node, position) = (self.node(state)?, self.best(state)?);
         let arcs = self.solved.borrow_owner().arcs(node).to_vec();
-        let best = self.best(state)?.filter(|&best| best < edges.iter().len());
-        self.describe(node, kind, &edges, &arcs, best)
+        self.valued(position, node, &arcs)
     }
 
-    /// [`Position::best`] alone, which costs next to nothing. A chooser without options may be given one.
-    pub fn best(&self, state: &[u64]) -> Result<Option<usize>, Error> {
-        let node = self.node(state)?;
-        Ok(self.solved.with_dependent(|graph, moments| {
-            let with = |fate: Fate| {
+    /// Like [`Solution::position`] with no values, and so at next to no cost.
+    pub fn best(&mut self, state: &[u64]) -> Result<Position, Error> {
+        let (node, mut edges) = (self.node(state)?, Edges::new(self.game.shape()));
+        let kind = self.game.expand(&mut self.scratch, state, &mut edges)?;
+        let best = self.solved.with_dependent(|graph, moments| {
+            let first_with = |fate: Fate| {
                 let has = |arc: &Arc| moments.fates.iter().any(|fates| fates.along(&moments.chain, *arc).has(fate));
                 graph.arcs(node).iter().position(has)
             };
-            if graph.kind(node) == Node::Each {
-                with(Fate::PAYS).or_else(|| with(Fate::PASSES))
-            } else {
-                moments.chain.choice(node)
+            match kind {
+                Node::Each => first_with(Fate::PAYS).or_else(|| first_with(Fate::PASSES)),
+                _ => moments.chain.choice(node),
             }
-        }))
+        });
+        Ok(self.outline(kind, &edges, best.filter(|&best| best < edges.iter().len())))
     }
 
     fn node(&self, state: &[u64]) -> Result<Id, Error> {
         self.nodes.get(state).ok_or(Error::Unsupported("no case reaches this state"))
     }
 
-    fn describe(
-        &mut self,
-        node: Id,
-        kind: Node,
-        edges: &Edges,
-        arcs: &[Arc],
-        best: Option<usize>,
-    ) -> Result<Position, Error> {
-        if !arcs.iter().chain([&Arc::plain(node)]).all(|arc| self.values.contains_key(arc)) {
-            self.find_values(node)?;
-        }
+    fn outline(&self, node: Node, edges: &Edges, best: Option<usize>) -> Position {
         let shape = self.game.shape();
         let reward = |number| match quantity(self.game, number) {
-            Quantity::Finite(half_points) if shape.kind == Kind::Duel => {
-                Quantity::Finite(half_points / dashu_ratio::RBig::from(2))
-            }
+            Quantity::Finite(half_points) if shape.kind == Kind::Duel => Quantity::Finite(half_points / RBig::from(2)),
             reward => reward,
         };
-        let options = edges.iter().zip(arcs).map(|(edge, arc)| Choice {
+        let options = edges.iter().map(|edge| Choice {
             step: edge.step(),
             state: if edge.step() == Step::Goto { edge.key().to_vec() } else { Vec::new() },
             weight: quantity(self.game, edge.weight()),
             rewards: (0..shape.columns).map(|column| reward(edge.reward(column))).collect(),
-            values: self.values[arc].clone(),
+            values: Vec::new(),
+            plays: None,
         });
-        Ok(Position { node: kind, values: self.values[&Arc::plain(node)].clone(), options: options.collect(), best })
+        Position { node, values: Vec::new(), options: options.collect(), best }
+    }
+
+    fn valued(&mut self, mut position: Position, node: Id, arcs: &[Arc]) -> Result<Position, Error> {
+        if !arcs.iter().chain([&Arc::plain(node)]).all(|arc| self.values.contains_key(arc)) {
+            self.find_values(node)?;
+        }
+        let columns = self.game.shape().columns;
+        position.values = self.values[&Arc::plain(node)].iter().take(columns).cloned().collect();
+        for (option, arc) in position.options.iter_mut().zip(arcs) {
+            option.values = self.values[arc].iter().take(columns).cloned().collect();
+            option.plays = self.values[arc].get(columns).cloned();
+        }
+        Ok(position)
     }
 
     /// Values `first` and its options, and those of the next nodes of best play.
@@ -150,27 +154,23 @@ impl<'a, G: Game> Solution<'a, G> {
         let Self { numbers, values, lookahead, .. } = self;
         self.solved.with_dependent_mut(|graph, moments| {
             let (mut nodes, mut met) = (vec![first], FxHashSet::from_iter([first]));
-            let (mut arcs, mut measures) = (Vec::new(), Vec::new());
+            let (mut wanted, mut measures) = (FxHashMap::default(), Vec::new());
             let mut next = 0;
             while let Some(&node) = nodes.get(next).filter(|_| next < *lookahead) {
                 next += 1;
                 nodes.extend(moments.chain.arcs(node).iter().map(|arc| arc.to).filter(|&to| met.insert(to)));
-                for &arc in graph.arcs(node).iter().chain([&Arc::plain(node)]) {
-                    let Entry::Vacant(entry) = values.entry(arc) else { continue };
-                    entry.insert(Vec::new());
-                    let means: Result<Vec<_>, _> =
-                        (0..graph.shape.columns).map(|column| moments.mean(arc, column, 0)).collect();
-                    if let Ok(means) = means {
-                        arcs.push(arc);
-                        measures.extend(means);
-                    }
+                for &arc in graph.arcs(node).iter().chain([&Arc::plain(node)]).filter(|arc| !values.contains_key(arc)) {
+                    wanted.entry(arc).or_insert_with(|| {
+                        let start = measures.len();
+                        let means: Result<Vec<_>, _> = (0..graph.shape.columns).map(|column| moments.mean(arc, column, 0)).collect();
+                        measures.extend(means.into_iter().flat_map(|means| means.into_iter().chain(moments.plays(arc))));
+                        start..measures.len()
+                    });
                 }
             }
             *lookahead = lookahead.saturating_mul(4);
-            let mut found = evaluate_leniently(&moments.equations.system, measures, numbers, graph.budget)?.into_iter();
-            for arc in arcs {
-                values.insert(arc, found.by_ref().take(graph.shape.columns).collect());
-            }
+            let found = evaluate_leniently(&moments.equations.system, measures, numbers, graph.budget)?;
+            values.extend(wanted.into_iter().map(|(arc, range)| (arc, found[range].to_vec())));
             Ok(())
         })
     }

@@ -94,6 +94,7 @@ impl<'a, G: Game> Search<'a, G> {
                 state: if step == Step::Goto { state.to_vec() } else { Vec::new() },
                 weight: Quantity::Finite(1.into()),
                 rewards: vec![on_answer_scale(self.game.shape().kind, reward)],
+                plays: None,
                 values: self.values(found),
             });
         }

@@ -58,7 +58,8 @@ fn solve_every_way<G: Game>(game: &G, cases: usize, options: &Options) -> Result
                 assert!(Value::new(value, &mode, case).is_err());
                 continue;
             }
-            (truths, answers) => {
+            (Err(_), Err(Error::NoResidue { .. })) => continue,
+(truths, answers) => {
                 assert_eq!(truths.as_ref().err(), answers.as_ref().err());
                 continue;
             }

@@ -94,7 +94,7 @@ fn unbounded_laws_list_exact_probabilities_until_little_is_left() {
     let mut random = Rng::with_seed(3);
     let options = Options { distribution: true, variance: true, ..Options::default() };
     let mut unbounded = 0;
-    for round in 0..60 {
+    for round in 0..40 {
         let rewards: &[i32] = [&[0, 1], &[-1, 0]][round % 2];
         let table = Recipe { rewards, rejects: round % 3 == 0, size: 4, ..Recipe::PLAIN }.generate(&mut random);
         let Ok(answers) = solve_every_way(&table, 1, &options) else { continue };

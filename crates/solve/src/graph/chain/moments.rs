@@ -71,7 +71,7 @@ impl<'a> Moments<'a> {
         let (graph, fates, rewards) = (self.chain.graph, &self.fates[column], &mut self.rewards[column]);
         let endless = self.endless.as_ref().map_or(Var::ZERO, |score| self.equations.constant(score));
         let fixed = |_: &mut Equations, node: Id| match fates.of(node) {
-            fate if fate.has(Fate::UP | Fate::DOWN | Fate::COUNTLESS) => Some(Var::ZERO),
+            fate if fate.has(Fate::UP | Fate::DOWN | Fate::PAYS_COUNTLESS) => Some(Var::ZERO),
             fate => fate.has(Fate::CLOSED).then_some(endless),
         };
         let masses = self.masses.as_deref();
@@ -128,7 +128,18 @@ impl<'a> Moments<'a> {
         let mass = mass(self.masses.as_deref(), arc.to);
         let paid = self.rewards[column].times(&mut self.equations, self.chain.graph, arc, mass);
         let sum = self.equations.combine(&[paid, self.sums[column][arc.target()]], &[]);
+        let sum = if self.chain.graph.shape.kind == Kind::Count { self.weighted(arc, sum) } else { sum };
         Ok(Measure::Ratio { sum, mass: self.divisor(arc.to) })
+    }
+
+    /// In a count, the plays that take `arc` and return, unless they are infinitely many.
+    pub fn plays(&mut self, arc: Arc) -> Option<Measure> {
+        let is_finite = self.chain.graph.shape.kind == Kind::Count && !self.fates[0].of(arc.to).has(Fate::COUNTLESS);
+        is_finite.then(|| Measure::Ratio { sum: self.weighted(arc, mass(self.masses.as_deref(), arc.to)), mass: Var::ONE })
+    }
+
+    fn weighted(&mut self, arc: Arc, var: Var) -> Var {
+        self.equations.system.scaled(&self.chain.graph.labels.exact_weight(arc.label).into(), var)
     }
 
     /// The variance of one column for each case, whose mean has been found.

@@ -16,8 +16,9 @@ use rustc_hash::FxHashMap;
 
 use super::narrow::Narrowed;
 use super::standing::{Side, Standing, Worth};
+use super::trap::Trap;
 use crate::graph::chain::{Chain, Drift, STOP, Strategy};
-use crate::graph::components::Incoming;
+
 use crate::graph::{Graph, Id};
 use crate::{Error, Node};
 
@@ -164,68 +165,42 @@ impl<'a> Improver<'a> {
         }
     }
 
-    /// Makes every strict improvement for `player` that it finds. If there is none, returns the verdicts on its options.
-    fn improve(&mut self, standing: &mut Standing, player: Node) -> Result<Option<Vec<Verdict>>, Error> {
-        let graph = self.graph;
-        let own = self.nodes.iter().filter(|&&node| graph.kind(node) == player);
-        let options = own.flat_map(|&node| {
-            let candidates = self.candidates[graph.span(node)].iter().enumerate().filter(|option| *option.1);
-            candidates.map(move |(index, _)| Verdict { node, index: index as u32, order: None })
-        });
-        let mut verdicts: Vec<Verdict> = options.collect();
-        let option = |node: Id, index: u32| Side::Option(graph.arcs(node)[index as usize]);
-        let loss = Side::Fixed(standing.infinity(better(player).reverse()));
-        // At the opponent's nodes, going on again is judged by the opponent's best option.
-        let resumable: Vec<Id> = self
-            .given_up
-            .iter()
-            .filter(|stop| *stop.1 == player && graph.kind(*stop.0) != player)
-            .map(|stop| *stop.0)
-            .collect();
-        let stoppable: Vec<Id> = self.may_give_up.iter().filter(|stop| stop.1 == player).map(|stop| stop.0).collect();
-        let (candidates, strategy) = (&self.candidates, &self.strategy);
-        let held = |&node: &Id| {
-            let may_take = move |&index: &u32| match player {
-                Node::Max => candidates[graph.span(node).start + index as usize],
-                _ => index == strategy[node as usize],
-            };
-            (0..graph.span(node).len() as u32).filter(may_take).map(move |index| (node, index))
-        };
-        let resumptions: Vec<(Id, u32)> = resumable.iter().flat_map(held).collect();
-        let current = |node: Id| {
-            if self.given_up.contains_key(&node) {
-                Side::Node(node)
-            } else {
-                option(node, self.strategy[node as usize])
+    fn option(&self, verdict: &Verdict) -> Side {
+        Side::Option(self.graph.arcs(verdict.node)[verdict.index as usize])
+    }
+
+    /// The options that `player` has to judge: its own, and the opponent's where `player` has given up. The minimiser
+    /// replies to a fixed strategy, while the maximiser reckons with every reply.
+    fn questions(&self, player: Node) -> Vec<Verdict> {
+        let mut verdicts = Vec::new();
+        for &node in &self.nodes {
+            let is_own = self.graph.kind(node) == player;
+            if is_own || self.graph.is_choice(node) && self.given_up.get(&node) == Some(&player) {
+                let candidates = (0..).zip(&self.candidates[self.graph.span(node)]).filter(|option| *option.1);
+                let may_take = |&(index, _): &(u32, _)| is_own || player == Node::Max || index == self.strategy[node as usize];
+                verdicts.extend(candidates.filter(may_take).map(|(index, _)| Verdict { node, index, order: None }));
             }
+        }
+        verdicts
+    }
+
+    /// Makes every strict improvement for `player` that it finds. If there is none, returns the verdicts.
+    fn improve(&mut self, standing: &mut Standing, player: Node) -> Result<Option<Vec<Verdict>>, Error> {
+        let mut verdicts = self.questions(player);
+        let current = |&Verdict { node, order, .. }: &Verdict| match self.given_up.contains_key(&node) {
+            true => Side::Node(node),
+            false => self.option(&Verdict { node, index: self.strategy[node as usize], order }),
         };
-        let pairs: Vec<(Side, Side)> =
-            (verdicts.iter().map(|verdict| (option(verdict.node, verdict.index), current(verdict.node))))
-                .chain(resumptions.iter().map(|&(node, index)| (option(node, index), loss)))
-                .chain(stoppable.iter().map(|&node| (loss, Side::Node(node))))
-                .collect();
+        let mut pairs: Vec<_> = verdicts.iter().map(|verdict| (self.option(verdict), current(verdict))).collect();
+        let stoppable: Vec<Id> = self.may_give_up.iter().filter(|stop| stop.1 == player).map(|stop| stop.0).collect();
+        let loss = Side::Fixed(standing.infinity(better(player).reverse()));
+        pairs.extend(stoppable.iter().map(|&node| (loss, Side::Node(node))));
         for exactly in [false, true] {
             let mut orders = standing.compare(&pairs, exactly)?.into_iter();
             verdicts.iter_mut().zip(&mut orders).for_each(|(verdict, order)| verdict.order = order);
             let mut has_changed = false;
             for options in verdicts.chunk_by(|a, b| a.node == b.node) {
-                let gains = options.iter().filter(|verdict| verdict.order == Some(better(player)));
-                let rough = |verdict: &Verdict| standing.roughly(option(verdict.node, verdict.index));
-                let best = gains.reduce(|best, next| {
-                    if rough(next).partial_cmp(&rough(best)) == Some(better(player)) { next } else { best }
-                });
-                if let Some(best) = best.filter(|best| self.given_up.get(&best.node) != Some(&opponent(player))) {
-                    self.strategy[best.node as usize] = best.index;
-                    self.given_up.remove(&best.node);
-                    has_changed = true;
-                }
-            }
-            for options in resumptions.chunk_by(|a, b| a.0 == b.0) {
-                if orders.by_ref().take(options.len()).filter(|&order| order == Some(better(player))).count()
-                    == options.len()
-                {
-                    has_changed |= self.given_up.remove(&options[0].0).is_some();
-                }
+                has_changed |= self.switch(standing, player, options);
             }
             for (&node, _) in stoppable.iter().zip(orders).filter(|pair| pair.1 == Some(better(player))) {
                 self.given_up.insert(node, player);
@@ -236,6 +211,25 @@ impl<'a> Improver<'a> {
             }
         }
         Ok(Some(verdicts))
+    }
+
+    /// Acts on the verdicts of one node, and says whether that changed anything.
+    fn switch(&mut self, standing: &Standing, player: Node, options: &[Verdict]) -> bool {
+        let node = options[0].node;
+        let is_gain = |verdict: &&Verdict| verdict.order == Some(better(player));
+        if self.graph.kind(node) != player {
+            return options.iter().all(|verdict| is_gain(&verdict)) && self.given_up.remove(&node).is_some();
+        }
+        let rough = |verdict: &Verdict| standing.roughly(self.option(verdict));
+        let keep = |best, next| if rough(next).partial_cmp(&rough(best)) == Some(better(player)) { next } else { best };
+        match options.iter().filter(is_gain).reduce(keep) {
+            Some(best) if self.given_up.get(&node) != Some(&opponent(player)) => {
+                self.strategy[node as usize] = best.index;
+                self.given_up.remove(&node);
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Lets `player` stay for ever wherever it can do so at no loss and prefers `stalemate`. Says whether it did.
@@ -252,63 +246,34 @@ impl<'a> Improver<'a> {
         if stalemate == standing.infinity(better(player).reverse()) || own.is_empty() && self.given_up.is_empty() {
             return Ok(false);
         }
-        let mut is_tight = vec![false; graph.arcs.len()];
-        for verdict in own.iter().chain(replies).filter(|verdict| verdict.order == Some(Ordering::Equal)) {
-            is_tight[graph.span(verdict.node).start + verdict.index as usize] = true;
-        }
-        let mut inside = vec![false; graph.len()];
+        let mut trap = Trap::new(graph, player);
         for &node in &self.nodes {
-            inside[node as usize] = self.given_up.get(&node) != Some(&opponent(player));
-            if !graph.is_choice(node) {
-                is_tight[graph.span(node)].fill(true);
-            } else if graph.kind(node) != player && !self.given_up.contains_key(&node) {
-                is_tight[graph.span(node).start + self.strategy[node as usize] as usize] = true;
+            match self.given_up.get(&node) {
+                Some(&loser) if loser != player => continue,
+                None if !graph.is_choice(node) => (0..graph.span(node).len() as u32).for_each(|index| trap.allow(node, index)),
+                None if graph.kind(node) != player => trap.allow(node, self.strategy[node as usize]),
+                _ => {}
+            }
+            trap.enter(node);
+        }
+        for verdict in own.iter().chain(replies) {
+            if verdict.order == Some(Ordering::Equal) {
+                trap.allow(verdict.node, verdict.index);
+            } else if graph.kind(verdict.node) != player && verdict.order == Some(better(player).reverse()) {
+                trap.expel(verdict.node);
             }
         }
-        let tight = |node: Id| {
-            graph.arcs(node).iter().zip(&is_tight[graph.span(node)]).filter(|pair| *pair.1).map(|pair| pair.0.to)
-        };
-        let sources = Incoming::new(
-            graph.len(),
-            || self.nodes.iter().flat_map(|&node| tight(node).map(move |to| (to, node))),
-            graph.budget,
-        )?;
-        let mut stayers = self.nodes.clone();
-        // The set is usually empty before values are looked at, which spares comparing them.
-        for has_compared in [false, true] {
-            // How many tight arcs must still leave the set before a node has to.
-            let mut hold = vec![0_u32; graph.len()];
-            let mut leaving = Vec::new();
-            for &node in &stayers {
-                let staying = tight(node).filter(|&to| inside[to as usize]).count();
-                hold[node as usize] =
-                    if graph.kind(node) == player { staying as u32 } else { u32::from(staying == tight(node).count()) };
-                leaving.extend((hold[node as usize] == 0 && inside[node as usize]).then_some(node));
-            }
-            while let Some(node) = leaving.pop() {
-                inside[node as usize] = false;
-                for &source in sources.of(node).iter().filter(|&&source| inside[source as usize]) {
-                    leaving.extend((hold[source as usize] == 1).then_some(source));
-                    hold[source as usize] = hold[source as usize].saturating_sub(1);
-                }
-            }
-            stayers.retain(|&node| inside[node as usize]);
-            if !has_compared {
-                let pairs: Vec<_> = stayers.iter().map(|&node| (Side::Fixed(stalemate), Side::Node(node))).collect();
-                let orders = standing.compare(&pairs, true)?;
-                stayers
-                    .iter()
-                    .zip(orders)
-                    .for_each(|(&node, order)| inside[node as usize] = order == Some(better(player)));
-            }
-        }
+        // The trap is usually empty before values are looked at, which spares comparing them.
+        let stayers = trap.shrink(&self.nodes)?;
+        let pairs: Vec<_> = stayers.iter().map(|&node| (Side::Fixed(stalemate), Side::Node(node))).collect();
+        let orders = stayers.iter().zip(standing.compare(&pairs, true)?);
+        orders.filter(|pair| pair.1 != Some(better(player))).for_each(|(&node, _)| trap.expel(node));
+        let stayers = trap.shrink(&stayers)?;
         let mut has_changed = false;
         for &node in &stayers {
             has_changed |= self.given_up.remove(&node).is_some();
-            let stays =
-                |index: usize| is_tight[graph.span(node).start + index] && inside[graph.arcs(node)[index].target()];
-            if graph.kind(node) == player && !stays(self.strategy[node as usize] as usize) {
-                self.strategy[node as usize] = (0..).find(|&index| stays(index)).expect("it can stay") as u32;
+            if graph.kind(node) == player && !trap.keeps(node, self.strategy[node as usize]) {
+                self.strategy[node as usize] = (0..).find(|&index| trap.keeps(node, index)).expect("it can stay");
                 has_changed = true;
             }
         }

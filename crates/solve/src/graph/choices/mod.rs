@@ -5,6 +5,7 @@ mod improve;
 mod narrow;
 mod retrograde;
 mod standing;
+mod trap;
 
 use improve::{Endless, Improver};
 
