@@ -1,9 +1,7 @@
 """What the front end calls for syntax that has no instruction of its own."""
 
-from typing import Any
 
-
-def unpack_starred(items: Any, before: int, after: int) -> tuple:
+def unpack_starred(items, before, after):
     """The values for `a, *b, c = items`, with `before` targets before the starred one and `after` after it."""
     items = list(items)
     end = len(items) - after
@@ -13,7 +11,7 @@ def unpack_starred(items: Any, before: int, after: int) -> tuple:
     return tuple(items[:before]) + (items[before:end],) + tuple(items[end:])  # noqa: RUF005
 
 
-def merged(*mappings: Any) -> dict:
+def merged(*mappings):
     """`{**a, **b}`"""
     result = {}
     for mapping in mappings:
@@ -22,21 +20,21 @@ def merged(*mappings: Any) -> dict:
     return result
 
 
-def is_sequence(subject: Any, length: int, starred: bool) -> bool:
+def is_sequence(subject, length, starred):
     if not isinstance(subject, (list, tuple, range)) and not hasattr(subject, "_is_sequence"):
         return False
     return len(subject) >= length if starred else len(subject) == length
 
 
-def has_keys(subject: Any, keys: tuple) -> bool:
+def has_keys(subject, keys):
     return isinstance(subject, dict) and all(key in subject for key in keys)
 
 
-def without_keys(subject: dict, keys: tuple) -> dict:
+def without_keys(subject, keys):
     return {key: value for key, value in subject.items() if key not in keys}
 
 
-def positional_part(subject: Any, cls: type, index: int) -> Any:
+def positional_part(subject, cls, index):
     """What the pattern at `index` in `case cls(...)` is matched against."""
     if hasattr(cls, "__match_args__"):
         return getattr(subject, cls.__match_args__[index])

@@ -37,7 +37,7 @@ pub fn only_shows(path: &str) -> bool {
 }
 
 pub fn only_reports(path: &str) -> bool {
-    among(REPORTING, root(path)) || among("builtins.input builtins.raw_input sys.argv sys.stdout", path)
+    among(REPORTING, root(path)) || among("builtins.input builtins.print builtins.raw_input sys.argv sys.stdout", path)
 }
 
 pub fn is_progress_bar(path: &str) -> bool {

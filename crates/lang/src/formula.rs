@@ -37,12 +37,6 @@ pub(crate) enum Formula {
     Abs(Box<Formula>),
 }
 
-/// `factor * trials ** degree`, plus terms that are small beside `trials ** degree`.
-struct Growth {
-    factor: Bounds,
-    degree: i32,
-}
-
 impl Formula {
     pub(crate) fn plus(self, other: Self) -> Self {
         Self::Add(Box::new([self, other]))
@@ -60,43 +54,55 @@ impl Formula {
         self.times(Self::Number(RBig::NEG_ONE))
     }
 
-    pub(crate) fn limit(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Bounds, NoLimit> {
-        let growth = self.growth(columns, histograms)?;
-        if growth.degree == 0 { Ok(growth.factor) } else { Err(NoLimit::Undefined) }
+    /// It depends on what the trials recorded.
+    pub(crate) fn is_recorded(&self) -> bool {
+        match self {
+            Self::Add(parts) | Self::Multiply(parts) => parts.iter().any(Self::is_recorded),
+            Self::Power(inner, _) | Self::Abs(inner) => inner.is_recorded(),
+            _ => matches!(self, Self::Column(_) | Self::Bin(..)),
+        }
     }
 
-    fn growth(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Growth, NoLimit> {
+    /// The power of the number of trials that it grows like, at most.
+    pub(crate) fn degree(&self) -> i32 {
+        match self {
+            Self::Trials => 1,
+            Self::Add(terms) => terms[0].degree().max(terms[1].degree()),
+            Self::Multiply(factors) => factors[0].degree().saturating_add(factors[1].degree()),
+            Self::Power(base, exponent) => base.degree().saturating_mul(*exponent),
+            Self::Abs(inner) => inner.degree(),
+            Self::Number(_) | Self::Column(_) | Self::Bin(..) => 0,
+        }
+    }
+
+    pub(crate) fn limit(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Bounds, NoLimit> {
+        if self.degree() == 0 { self.leading(columns, histograms) } else { Err(NoLimit::Undefined) }
+    }
+
+    /// The factor of `trials ** degree`. The other terms are small beside that power.
+    fn leading(&self, columns: &[Option<Bounds>], histograms: &[Bins]) -> Result<Bounds, NoLimit> {
         use NoLimit::Undefined;
-        let of = |formula: &Self| formula.growth(columns, histograms);
-        let steady = |factor| Growth { factor, degree: 0 };
+        let of = |formula: &Self| formula.leading(columns, histograms);
         Ok(match self {
-            Self::Number(number) => steady([number.clone(), number.clone()]),
-            Self::Trials => Growth { factor: [RBig::ONE; 2], degree: 1 },
-            Self::Column(column) => steady(columns.get(*column).cloned().flatten().ok_or(Undefined)?),
+            Self::Number(number) => [number.clone(), number.clone()],
+            Self::Trials => [RBig::ONE; 2],
+            Self::Column(column) => columns.get(*column).cloned().flatten().ok_or(Undefined)?,
             Self::Bin(histogram, key) => {
                 let wanted = |other: &Datum| key.as_ref().is_none_or(|key| key.python_cmp(other).is_eq());
                 let bins = histograms.get(*histogram).ok_or(Undefined)?.iter().filter(|(other, _)| wanted(other));
-                steady(bins.fold([RBig::ZERO; 2], |total, (_, mean)| sum(total, mean)))
+                bins.fold([RBig::ZERO; 2], |total, (_, mean)| sum(total, mean))
             }
             Self::Add(terms) => {
                 let (left, right) = (of(&terms[0])?, of(&terms[1])?);
-                match left.degree.cmp(&right.degree) {
+                match terms[0].degree().cmp(&terms[1].degree()) {
                     Ordering::Less => right,
                     Ordering::Greater => left,
-                    Ordering::Equal => Growth { factor: sum(left.factor, &right.factor), degree: left.degree },
+                    Ordering::Equal => sum(left, &right),
                 }
             }
-            Self::Multiply(factors) => {
-                let (left, right) = (of(&factors[0])?, of(&factors[1])?);
-                let degree = left.degree.checked_add(right.degree).ok_or(Undefined)?;
-                Growth { factor: product(&left.factor, &right.factor), degree }
-            }
-            Self::Power(base, exponent) => {
-                let base = of(base)?;
-                let degree = base.degree.checked_mul(*exponent).ok_or(Undefined)?;
-                Growth { factor: power(base.factor, *exponent)?, degree }
-            }
-            Self::Abs(inner) => of(inner).map(|inner| Growth { factor: magnitude(inner.factor), ..inner })?,
+            Self::Multiply(factors) => product(&of(&factors[0])?, &of(&factors[1])?),
+            Self::Power(base, exponent) => power(of(base)?, *exponent)?,
+            Self::Abs(inner) => magnitude(of(inner)?),
         })
     }
 }

@@ -159,6 +159,8 @@ pub struct Histogram {
     pub name: String,
     /// Like [`Model::main`], but returns the `(key, amount)` pairs that one trial adds, as a tuple. A key may repeat.
     pub main: FunctionId,
+    /// If every trial adds exactly 1 to one key: like [`Model::main`], but returns that key.
+    pub key: Option<FunctionId>,
 }
 
 /// A printed expression of the things recorded.

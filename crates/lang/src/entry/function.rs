@@ -4,6 +4,7 @@ use super::{Play, constants};
 use crate::Error;
 use crate::bytecode::Passing;
 use crate::flow::{Effects, Object, Place};
+use crate::script::TrialLoop;
 use crate::slice::Policy;
 use crate::study::Study;
 use crate::syntax::{Tree, is_main_guard};
@@ -57,9 +58,7 @@ impl Study {
             self.branches(effects) || impartial.iter().any(|it| it == function || effects.functions.contains(it))
         });
         // A `main` that only prints is not the model.
-        let gives = |function: FunctionRef| {
-            self.tree[function].body.all().any(|node| matches!(node.kind, Kind::Return | Kind::Yield))
-        };
+        let gives = |function: FunctionRef| self.gives_result(function);
         if found.iter().any(|(function, _)| gives(*function)) {
             found.retain(|(function, _)| gives(*function));
         }
@@ -77,12 +76,13 @@ impl Study {
         })
     }
 
-    /// A `play` that returns nothing is a step of a script, and one that averages trials is the script.
+    /// A `play` that returns nothing is only a step of a script.
     pub(super) fn is_whole_play(&self, function: FunctionRef) -> bool {
-        let body = &self.tree[function].body;
-        let effects = self.effects(body);
-        let gives = body.all().any(|node| matches!(node.kind, Kind::Return | Kind::Yield));
-        (gives || !effects.draws || self.trial_loops().is_empty()) && self.averaging_loop(function).is_none()
+        self.gives_result(function) || self.trial_loops().is_empty()
+    }
+
+    pub(super) fn is_called_in(&self, function: FunctionRef, loops: &[TrialLoop]) -> bool {
+        loops.iter().any(|found| self.effects(&found.node).functions.contains(&function))
     }
 
     pub(super) fn function_play(&mut self, function: FunctionRef) -> Result<Play, Error> {
@@ -98,7 +98,9 @@ impl Study {
                 Some(value) => value,
                 None => {
                     let (passed, default) = (self.only_argument(function, var), self.default(function, var).cloned());
-                    let passed = passed.filter(|_| &*name != "play" || default.is_none());
+                    let passed = passed.filter(|_| {
+                        &*name != "play" || default.is_none() || self.is_called_in(function, &self.trial_loops())
+                    });
                     let Some(value) = passed.as_ref().or(default.as_ref()) else {
                         let help = format!("give it one: `{}=VALUE`", parameter.name);
                         return Err(Error::usage(
@@ -182,7 +184,7 @@ impl Study {
         }
         let loops = std::cell::LazyCell::new(|| self.trial_loops());
         self.slice(&spliced, &user, |statement, effects| {
-            let samples = |found: &crate::script::TrialLoop| {
+            let samples = |found: &TrialLoop| {
                 found.function.is_some_and(|it| effects.functions.contains(&it))
                     || statement.running().any(|node| node.id == found.node.id)
             };

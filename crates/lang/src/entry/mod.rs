@@ -114,9 +114,7 @@ impl Study {
             Entry::Function(ref name) => {
                 let function =
                     named(name).ok_or_else(|| Error::usage(format!("`{file}` has no function `{name}`"), others()))?;
-                return Ok(self
-                    .averaging_loop(function)
-                    .map_or(Chosen::Function(function), |found| Chosen::Loop(Box::new(found))));
+                return Ok(Chosen::Function(function));
             }
             Entry::Automatic => {
                 let play = named("play");
@@ -124,6 +122,14 @@ impl Study {
                     return Ok(Chosen::Function(play));
                 }
                 let mut loops = self.trial_loops();
+                let branching = self.outermost_branching();
+                if loops.is_empty()
+                    && !branching.iter().any(|&function| {
+                        self.gives_result(function) && !self.is_called_in(function, &self.short_loops())
+                    })
+                {
+                    loops = self.short_loops();
+                }
                 if loops.len() > 1 {
                     return Err(Error::usage(
                         format!("`{file}` has several trial loops"),
@@ -133,7 +139,7 @@ impl Study {
                 if let Some(found) = loops.pop() {
                     return Ok(Chosen::Loop(Box::new(found)));
                 }
-                return match (&self.outermost_branching()[..], play) {
+                return match (&branching[..], play) {
                     (&[function], _) | (_, Some(function)) => Ok(Chosen::Function(function)),
                     ([], _) => {
                         let fault = crate::Fault::new(

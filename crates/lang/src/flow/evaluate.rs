@@ -84,6 +84,8 @@ impl Analysis<'_> {
                 for (var, default) in optional.map(|(_, var)| *var).collect::<Vec<_>>().into_iter().zip(defaults) {
                     let value = self.evaluate(default);
                     self.put(Place::Variable(var), &value);
+                    let holder = self.number(Object::Function(function));
+                    self.put(Place::Field(holder, "__defaults__".into()), &value);
                 }
                 self.one(Object::Function(function))
             }
@@ -201,7 +203,7 @@ impl Analysis<'_> {
         let mut items = self.special_methods(node, objects, |name| name == "__getitem__" || name == "__next__");
         for &object in objects {
             match self.flow.object(object) {
-                Object::Text | Object::Foreign { .. } | Object::Given(_) => drop(items.insert(object)),
+                Object::Text | Object::Foreign { .. } | Object::Given(_) => items.extend([object]),
                 // The members of an enumeration.
                 Object::Class(site) => items.extend(self.one(Object::Instance(*site, object))),
                 _ => {}
@@ -264,11 +266,9 @@ impl Analysis<'_> {
         let compares = matches!(node.kind, Kind::Compare(_));
         for &operand in operands {
             match self.flow.object(operand) {
-                Object::Foreign { .. } => drop(result.insert(operand)),
-                Object::Text | Object::Given(_) if !compares && node.kind != Kind::Index => {
-                    drop(result.insert(operand))
-                }
-                Object::Text if !compares => drop(result.insert(operand)),
+                Object::Foreign { .. } => result.extend([operand]),
+                Object::Text | Object::Given(_) if !compares && node.kind != Kind::Index => result.extend([operand]),
+                Object::Text if !compares => result.extend([operand]),
                 object if object.is_container() && !compares => {
                     let (made, items) = (self.number(Object::Made(node.id, 0)), self.items(node, &[operand].into()));
                     self.put_item(made, None, &items);

@@ -205,6 +205,28 @@ impl Flow {
         self.events.insert(call.id, wrappers.into_iter().chain([function]).map(Event::Call).collect());
     }
 
+    /// Records that a new variable, which `mention` reads, holds a new list.
+    pub fn note_list(&mut self, var: Var, mention: &Node) {
+        self.objects.push(Object::Display(crate::tree::Kind::List.at(mention.span).id));
+        let list = Objects::from([Obj(self.objects.len() as u32 - 1)]);
+        self.values.insert(mention.id, list.clone());
+        self.slots.insert(Slot::Place(Place::Variable(var)), list);
+    }
+
+    /// Records that a new node has the value of any of `sources`.
+    pub fn note_values(&mut self, node: &Node, sources: &[Node]) {
+        let values = sources.iter().flat_map(|source| self.values(source)).collect();
+        self.values.insert(node.id, values);
+    }
+
+    /// A new statement `list.append(entry)`.
+    pub fn note_append(&mut self, list: Node, entry: Node) -> Node {
+        let writes = self.values(&list).map(|list| Event::Write(Place::Items(list))).collect();
+        let call = list.attribute("append").call([entry]);
+        self.events.insert(call.id, writes);
+        call
+    }
+
     /// Call this after changing the bodies of functions.
     pub fn forget_summaries(&self) {
         self.effects.borrow_mut().clear();

@@ -69,9 +69,9 @@ impl Flow {
             for event in &*events {
                 match event {
                     Event::Read(Place::Variable(_)) | Event::Pass(_) => {}
-                    Event::Read(place) => drop(effects.reads.insert(place.clone())),
-                    Event::Write(place) => drop(effects.writes.insert(place.clone())),
-                    Event::Library(var) => drop(effects.library.insert(*var)),
+                    Event::Read(place) => effects.reads.extend([place.clone()]),
+                    Event::Write(place) => effects.writes.extend([place.clone()]),
+                    Event::Library(var) => effects.library.extend([*var]),
                     Event::Draw => effects.draws = true,
                     Event::Call(function) if effects.functions.insert(*function) => {
                         pending.push(self.function_events(tree, *function))
