@@ -11,6 +11,7 @@ from _engine import (
     _is_word,
     _length,
     _lower,
+    _refuse,
     _repeat,
     _repr,
     _select,
@@ -90,6 +91,141 @@ class str:
 
     def lower(self):
         return _lower(self)
+
+    def capitalize(self):
+        return _upper(self[:1]) + _lower(self[1:])
+
+    def title(self):
+        result = ""
+        for character in self:
+            result += _lower(character) if _is_cased(result[-1:]) else _upper(character)
+        return result
+
+    def swapcase(self):
+        return "".join(_lower(character) if character.isupper() else _upper(character) for character in self)
+
+    def isupper(self):
+        return _is_cased(self) and self == _upper(self)
+
+    def islower(self):
+        return _is_cased(self) and self == _lower(self)
+
+    def isdigit(self):
+        return _is_made_of(self, "0123456789")
+
+    def isdecimal(self):
+        return self.isdigit()
+
+    def isnumeric(self):
+        return self.isdigit()
+
+    def isalpha(self):
+        return _is_made_of(_lower(self), "abcdefghijklmnopqrstuvwxyz")
+
+    def isalnum(self):
+        return _is_made_of(_lower(self), "abcdefghijklmnopqrstuvwxyz0123456789")
+
+    def isspace(self):
+        return self != "" and self.strip() == ""
+
+    def lstrip(self, characters=None):
+        start = 0
+        while start < _length(self) and self[start] in (_SPACES if characters is None else characters):
+            start += 1
+        return self[start:]
+
+    def rstrip(self, characters=None):
+        stop = _length(self)
+        while stop > 0 and self[stop - 1] in (_SPACES if characters is None else characters):
+            stop -= 1
+        return self[:stop]
+
+    def strip(self, characters=None):
+        return self.lstrip(characters).rstrip(characters)
+
+    def removeprefix(self, part):
+        return self[len(part) :] if _starts_with(self, part) else self
+
+    def removesuffix(self, part):
+        return self[: _length(self) - len(part)] if _ends_with(self, part) else self
+
+    def rfind(self, part):
+        last, place = -1, _find_text(self, part, 0)
+        while place >= 0:
+            last, place = place, _find_text(self, part, place + 1)
+        return last
+
+    def rindex(self, part):
+        place = self.rfind(part)
+        _check(place >= 0, "ValueError", "substring not found")
+        return place
+
+    def partition(self, separator):
+        place = _find_text(self, separator, 0)
+        return (self, "", "") if place < 0 else (self[:place], separator, self[place + len(separator) :])
+
+    def rpartition(self, separator):
+        place = self.rfind(separator)
+        return ("", "", self) if place < 0 else (self[:place], separator, self[place + len(separator) :])
+
+    def split(self, sep=None, maxsplit=-1):
+        parts, rest = [], self.lstrip() if sep is None else self
+        _check(sep != "", "ValueError", "the separator is empty")
+        while sep is None and rest and len(parts) != maxsplit:
+            stop = 0
+            while stop < _length(rest) and rest[stop] not in _SPACES:
+                stop += 1
+            parts.append(rest[:stop])
+            rest = rest[stop:].lstrip()
+        while sep is not None and sep in rest and len(parts) != maxsplit:
+            part, _, rest = rest.partition(sep)
+            parts.append(part)
+        if rest or sep is not None:
+            parts.append(rest)
+        return parts
+
+    def splitlines(self):
+        return self.replace("\r\n", "\n").removesuffix("\n").split("\n") if self else []
+
+    def replace(self, old, new, count=-1):
+        if old == "":
+            _refuse("replacing the empty string is not supported", "use `join`")
+        return new.join(self.split(old, count))
+
+    def ljust(self, width, fill=" "):
+        return self + fill * (width - _length(self))
+
+    def rjust(self, width, fill=" "):
+        return fill * (width - _length(self)) + self
+
+    def center(self, width, fill=" "):
+        room = width - _length(self)
+        return (fill * (room // 2 + (room & width & 1)) + self).ljust(width, fill)
+
+    def zfill(self, width):
+        sign = self[:1] if self.startswith(("-", "+")) else ""
+        return sign + self[len(sign) :].rjust(width - len(sign), "0")
+
+    def format(self, /, *arguments, **keywords):
+        from _formatting import _fill_in
+
+        return _fill_in(self, arguments, keywords)
+
+
+_SPACES = " \t\n\r\x0b\x0c"
+
+
+def _is_cased(text):
+    return _upper(text) != _lower(text)
+
+
+def _is_made_of(text, characters):
+    for character in text:
+        if _code_point(character) > 127:
+            _refuse("this test is supported only for ASCII text")
+        if character not in characters:
+            return False
+    return text != ""
 
 
 def repr(value):

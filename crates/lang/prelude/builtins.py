@@ -5,6 +5,7 @@ from _dicts import _rt_dict, dict
 from _engine import _new
 from _exceptions import *
 from _exceptions import _rt_raise
+from _formatting import bin, format, hex, oct
 from _iteration import *
 from _iteration import _rt_iterate
 from _lists import _rt_tuple, list, slice, tuple

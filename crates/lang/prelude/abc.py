@@ -1,0 +1,9 @@
+"""`abc`. Nothing checks that abstract methods are overridden."""
+
+
+class ABC:
+    pass
+
+
+def abstractmethod(method):
+    return method
