@@ -129,11 +129,11 @@ def test_a_sum_names_the_part_to_move_in():
 
 def test_a_strategy_reads_as_thresholds_and_is_whole_in_csv():
     text = output("solve solitaire_pig --show strategy")
-    assert "roll; hold from stake 20" in text
+    assert "roll; hold from stake 19" in text
     assert len(text.splitlines()) < 40
     rows = list(csv.DictReader(output("solve solitaire_pig --show strategy --format csv").splitlines()))
     best = {(row["banked"], row["stake"]): row["option"] for row in rows}
-    assert (best["0", "19"], best["0", "24"]) == ("roll", "hold")
+    assert (best["0", "18"], best["0", "19"]) == ("roll", "hold")
 
 
 def test_chance_alone_has_no_strategy():

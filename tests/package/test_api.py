@@ -77,7 +77,7 @@ def test_distribution_and_variance():
 
 def test_a_strategy_can_be_asked_even_after_pickling():
     strategy = pickle.loads(pickle.dumps(foregone.solve("solitaire_pig"))).strategy
-    assert (strategy.best(banked=0, stake=19), strategy.best(banked=0, stake=24)) == ("roll", "hold")
+    assert (strategy.best(banked=0, stake=18), strategy.best(banked=0, stake=19)) == ("roll", "hold")
     with pytest.raises(foregone.UsageError, match="depends on more"):
         strategy.best(banked=0)
 

@@ -27,6 +27,7 @@ mod decimal;
 mod error;
 pub mod examples;
 mod explain;
+mod memory;
 mod model;
 mod number;
 mod page;

@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 
 use foregone_solve::Budget;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{Error, words};
+use crate::{Error, memory, words};
 
 /// The compiler recurses over the model. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -72,11 +71,13 @@ impl Run {
         if limits.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
             return Err(Error::usage(format!("the number of threads must be from 1 to {MAX_THREADS}")));
         }
-        let pool = ThreadPoolBuilder::new().num_threads(limits.threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
+        let threads = limits.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let stack = STACK_BYTES.min(memory::address_space() / 8 / threads);
+        let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(stack).build();
         let pool = pool.map_err(|error| {
             Error::limit(format!("cannot start the threads: {error}")).help("ask for fewer with `--threads`")
         })?;
-        let memory = limits.memory.unwrap_or_else(|| free_memory() / 4 * 3);
+        let memory = limits.memory.unwrap_or_else(memory::affordable);
         Ok(Self {
             pool,
             // Solvers charge only their large allocations; the rest is left for the compiler and the answers.
@@ -85,7 +86,7 @@ impl Run {
             time: limits.time,
             timed: AtomicBool::new(true),
             memory,
-            resident_before: resident(),
+            resident_before: memory::resident(),
             peak: AtomicUsize::new(0),
             stop: OnceLock::new(),
             watcher: Mutex::new(Box::new(|_| {})),
@@ -170,7 +171,7 @@ impl Run {
 
     /// The bytes by which the process has grown since [`Run::new`].
     pub fn memory_used(&self) -> usize {
-        let used = resident().saturating_sub(self.resident_before);
+        let used = memory::resident().saturating_sub(self.resident_before);
         self.peak.fetch_max(used, Relaxed);
         used
     }
@@ -204,26 +205,4 @@ impl Run {
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.budget.is_stopped() { Err(self.limit_error()) } else { Ok(()) }
     }
-}
-
-fn resident() -> usize {
-    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
-}
-
-/// What the machine has free, or the container or job if that is less.
-fn free_memory() -> usize {
-    const IF_UNKNOWN: usize = 4 << 30;
-    let Ok(mut system) = System::new() else { return IF_UNKNOWN };
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let this = Pid::from_u32(std::process::id());
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::Some(&[this]),
-        false,
-        ProcessRefreshKind::nothing().without_tasks(),
-    );
-    let group = system.process(this).and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
-    // A group's own figure for free memory leaves out its file cache, which it would give up.
-    let group = group.map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    let known = [Some(system.available_memory()), group].into_iter().flatten().filter(|&bytes| bytes > 0);
-    known.min().map_or(IF_UNKNOWN, |bytes| bytes.try_into().unwrap_or(usize::MAX))
 }

@@ -3,16 +3,18 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
+use dashu_ratio::RBig;
+use foregone_jit::Results;
 use foregone_solve::Quantity;
 use rustc_hash::FxHashMap;
 
 use super::{Actor, Detail, Guide, Place, Progress, Turn};
-use crate::report::brief_value;
+use crate::report::{bare, brief_value};
 use crate::solving::{Job, Setback};
-use crate::{Datum, Error, Model, Question, Run, number, words};
+use crate::{Datum, Error, Kind, Model, Number, Question, Run, Value, number, words};
 
-/// The ways drawn from one state; best play's is always among them.
-const MAX_WAYS: usize = 24;
+/// From one state. Any other option goes to what is hidden, unless best play takes it.
+const MAX_ARROWS: usize = 24;
 
 impl Model {
     /// The states of the one case and the options between them, from the start, until `most` states are drawn.
@@ -34,6 +36,15 @@ struct Drawing<'g, 'a> {
     text: String,
     names: FxHashMap<Node, usize>,
     open: VecDeque<(usize, Place)>,
+}
+
+/// The options of one state that have the same effect.
+struct Arrow {
+    target: usize,
+    gain: String,
+    bold: bool,
+    options: Vec<String>,
+    probability: RBig,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -67,20 +78,27 @@ impl Drawing<'_, '_> {
         let shape = if matches!(turn.actor, Actor::Chance) { "ellipse" } else { "box" };
         let text = label(self.heading(&turn).into_iter().chain(variables).chain(self.verdict(&turn)));
         self.line(format_args!("{name} [shape={shape}, label={text}]"));
+        let best = turn.best.filter(|_| turn.actor != Actor::Each);
+        let mut arrows: Vec<Arrow> = Vec::new();
         for (index, way) in turn.ways.iter().enumerate() {
-            let best = turn.best == Some(index) && turn.actor != Actor::Each;
-            if index < MAX_WAYS || best {
-                let (target, gain) = self.target(Progress::at(Place::Start).after(way), name)?;
-                let option = wording.options.get(index).map(|option| words::brief(&option.to_string(), 40));
-                let chance =
-                    probabilities.as_ref().map(|all| format!("p = {}", words::brief(&all[index].to_string(), 20)));
-                let text = label(option.into_iter().chain(chance).chain([gain]));
-                self.line(format_args!("{name} -> {target} [label={text}{}]", if best { ", penwidth=3" } else { "" }));
-            }
+            let bold = best == Some(index);
+            let (target, gain) = match arrows.len() < MAX_ARROWS || bold {
+                true => self.target(Progress::at(Place::Start).after(way), name)?,
+                false => (self.node(Node::Hidden(name)), String::new()),
+            };
+            let same = arrows.iter().position(|arrow| (arrow.target, &arrow.gain, arrow.bold) == (target, &gain, bold));
+            let at = same.unwrap_or_else(|| {
+                arrows.push(Arrow { target, gain, bold, options: Vec::new(), probability: RBig::ZERO });
+                arrows.len() - 1
+            });
+            arrows[at].options.extend(wording.options.get(index).map(bare));
+            arrows[at].probability += probabilities.as_ref().map_or(&RBig::ZERO, |all| &all[index]);
         }
-        if turn.ways.len() > MAX_WAYS {
-            let target = self.node(Node::Hidden(name));
-            self.line(format_args!("{name} -> {target} [label=\"of {} options\", style=dashed]", turn.ways.len()));
+        for Arrow { target, gain, bold, options, probability } in arrows {
+            let chance = (!probability.is_zero())
+                .then(|| format!("p = {}", brief_value(&Value::Single(Number::Exact(probability)))));
+            let text = label([words::brief(&options.join(", "), 40)].into_iter().chain(chance).chain([gain]));
+            self.line(format_args!("{name} -> {target} [label={text}{}]", if bold { ", penwidth=3" } else { "" }));
         }
         Ok(())
     }
@@ -105,11 +123,11 @@ impl Drawing<'_, '_> {
         let leaf = |text: &str| Node::Leaf(text.to_owned());
         let node = match progress.place {
             Place::End => match self.guide.result(&progress, None) {
-                Some(winner) if self.guide.job.model.kind() == crate::Kind::Duel => {
+                Some(winner) if self.guide.job.model.kind() == Kind::Duel => {
                     return Ok((self.node(Node::Leaf(self.guide.job.model.verdict(&winner))), String::new()));
                 }
                 Some(Datum::Int(_) | Datum::Ratio(_) | Datum::Infinity { .. }) | None => leaf("end"),
-                Some(_) if self.guide.game.results() == foregone_jit::Results::Tuple => leaf("end"),
+                Some(_) if self.guide.game.results() == Results::Tuple => leaf("end"),
                 Some(result) => return Ok((self.node(Node::Leaf(result.to_string())), String::new())),
             },
             Place::Rejected => leaf("rejected"),
