@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use crate::Datum;
+use crate::{Datum, Histogram};
 
 /// The lowest and highest that a number can be. They are equal if it is known exactly.
 pub type Bounds = [RBig; 2];
@@ -89,7 +89,12 @@ impl Formula {
             Self::Column(column) => columns.get(*column).cloned().flatten().ok_or(Undefined)?,
             Self::Bin(histogram, key) => {
                 let wanted = |other: &Datum| key.as_ref().is_none_or(|key| key.python_cmp(other).is_eq());
-                let bins = histograms.get(*histogram).ok_or(Undefined)?.iter().filter(|(other, _)| wanted(other));
+                let bins = histograms.get(*histogram).ok_or(Undefined)?;
+                let is_cut_short = bins.last().is_some_and(|(last, _)| *last == Histogram::others());
+                if is_cut_short && !bins.iter().any(|(other, _)| wanted(other)) {
+                    return Err(Undefined);
+                }
+                let bins = bins.iter().filter(|(other, _)| wanted(other));
                 bins.fold([RBig::ZERO; 2], |total, (_, mean)| sum(total, mean))
             }
             Self::Add(terms) => {

@@ -163,6 +163,13 @@ pub struct Histogram {
     pub key: Option<FunctionId>,
 }
 
+impl Histogram {
+    /// The last key of a histogram that has infinitely many. It stands for all that are not listed.
+    pub fn others() -> Datum {
+        Datum::Other("others".into())
+    }
+}
+
 /// A printed expression of the things recorded.
 #[derive(Clone, Debug)]
 pub struct Printed {

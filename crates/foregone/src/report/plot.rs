@@ -166,7 +166,7 @@ impl Report<'_> {
     fn bars(&self, area: &Area, name: &str, bins: &[(Datum, Number)]) -> Drawn {
         // Far tails that no pixel would show only squeeze the rest.
         let tallest = bins.iter().map(|bin| bin.1.to_f64().abs()).fold(0.0, f64::max);
-        let shows = |bin: &(Datum, Number)| bin.0.number().is_none() || bin.1.to_f64().abs() >= tallest / 1e5;
+        let shows = |bin: &(Datum, Number)| bin.1.to_f64().abs() >= tallest / 1e5;
         let bins = &bins[bins.iter().position(shows).unwrap_or(0)..=bins.iter().rposition(shows).unwrap_or(0)];
         let x = Axis::new(name, bins.iter().map(|bin| &bin.0), false);
         let heights: Vec<_> = bins.iter().map(|bin| bin.1.to_f64()).collect();

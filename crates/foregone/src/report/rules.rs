@@ -168,7 +168,7 @@ mod tests {
     }
 
     /// What a reader would take `line` to say of `row`.
-    fn read<'a>(line: &'a str, row: [i64; 3]) -> Option<&'a str> {
+    fn read(line: &str, row: [i64; 3]) -> Option<&str> {
         let value = |name: &str| row[usize::from(name.as_bytes()[0] - b'a')];
         let (conditions, steps) = line.split_once(": ").unwrap_or(("", line.trim_start_matches("always ")));
         let holds = conditions.split(", ").filter_map(|condition| condition.split_once(' ')).all(|(name, range)| {

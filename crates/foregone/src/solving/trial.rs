@@ -6,7 +6,7 @@ use foregone_jit::Purpose;
 use foregone_lang::{Bins, Bounds, Histogram, NoLimit, Trial};
 
 use super::{Job, merged};
-use crate::{Answer, Datum, Error, Mean, Method, Number, Numbers, Options, Printed, Recorded, Value};
+use crate::{Answer, Datum, Distribution, Error, Mean, Method, Number, Numbers, Options, Printed, Recorded, Value};
 
 /// Arithmetic on the means widens their bounds, so they are found to this many more digits.
 const GUARD_DIGITS: u32 = 3;
@@ -45,8 +45,11 @@ fn attempt(job: &Job, trial: &Trial, numbers: Numbers) -> Result<Option<Vec<Answ
         {
             answer.states += law.states;
             answer.seconds += law.seconds;
-            let outcomes = law.distribution.into_iter().flat_map(|law| law.outcomes);
-            histograms.push(bins(outcomes.filter_map(|(added, chance)| Some((added, chance.interval()?)))));
+            let Distribution { outcomes, rest } = *law.distribution.expect("it was asked for");
+            let outcomes = outcomes.into_iter().filter_map(|(result, chance)| Some((result, chance.interval()?)));
+            let mut bins = if histogram.key.is_some() { merged_keys(outcomes) } else { bins(outcomes) };
+            bins.extend(rest.interval().filter(|_| !rest.is_zero()).map(|rest| (Histogram::others(), rest)));
+            histograms.push(bins);
         }
     }
     let finished = answers.into_iter().zip(histograms).zip(cases).map(|((answer, histograms), case)| {
@@ -57,10 +60,12 @@ fn attempt(job: &Job, trial: &Trial, numbers: Numbers) -> Result<Option<Vec<Answ
     finished.collect()
 }
 
-/// For each distinct case, the law of the pairs that one trial adds to `histogram`.
+/// For each distinct case, the law of what one trial adds to `histogram`: its one key if it has one, since that can
+/// be a tally, or else its pairs.
 fn laws(job: &Job, histogram: &Histogram, numbers: &Numbers) -> Result<Vec<Answer>, Error> {
     let options = Options { numbers: numbers.clone(), distribution: true, ..Options::default() };
-    Job { main: histogram.main, purpose: Purpose::Labels, ..*job }.solve(&options)
+    let (main, purpose) = histogram.key.map_or((histogram.main, Purpose::Labels), |key| (key, Purpose::Law));
+    Job { main, purpose, ..*job }.solve(&options)
 }
 
 /// The mean per trial of each key, from the law of the `(key, amount)` pairs that one trial adds.
@@ -78,8 +83,12 @@ pub fn bins(law: impl Iterator<Item = (Datum, Bounds)>) -> Bins {
             add(bins.entry(key.clone()).or_default(), &mean);
         }
     }
-    let mut bins: Vec<_> = bins.into_iter().collect();
-    // To a dict, 1, 1.0 and True are one key.
+    merged_keys(bins.into_iter())
+}
+
+/// To a dict, 1, 1.0 and True are one key. `bins` are in order.
+fn merged_keys(bins: impl Iterator<Item = (Datum, Bounds)>) -> Bins {
+    let mut bins: Bins = bins.collect();
     bins.dedup_by(|later, kept| later.0.python_cmp(&kept.0).is_eq().then(|| add(&mut kept.1, &later.1)).is_some());
     bins
 }
