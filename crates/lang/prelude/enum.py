@@ -105,14 +105,10 @@ class _Valued(Enum):
     def __bool__(self):
         return bool(self.value)
 
-    def __str__(self):
-        return str(self.value)
 
-    def __format__(self, spec):
-        return format(self.value, spec)
+class _IntegerValued(_Valued):
+    """Stands for the bases `int, Enum`."""
 
-
-class IntEnum(_Valued):
     __sub__ = _operator(lambda a, b: a - b)
     __rsub__ = _operator(lambda a, b: b - a)
     __mod__ = _operator(lambda a, b: a % b)
@@ -128,12 +124,30 @@ class IntEnum(_Valued):
     __int__ = __float__ = __index__
 
 
-class StrEnum(_Valued):
+class _StringValued(_Valued):
+    """Stands for the bases `str, Enum`."""
+
     def __len__(self):
         return len(self.value)
 
     def __getitem__(self, index):
         return self.value[index]
+
+
+class _Plain:
+    def __str__(self):
+        return str(self.value)
+
+    def __format__(self, spec):
+        return format(self.value, spec)
+
+
+class IntEnum(_Plain, _IntegerValued):
+    pass
+
+
+class StrEnum(_Plain, _StringValued):
+    pass
 
 
 def unique(cls):

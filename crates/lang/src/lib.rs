@@ -11,6 +11,7 @@ mod display;
 mod entry;
 mod flow;
 mod formula;
+mod idioms;
 mod literal;
 mod lower;
 mod model;
@@ -19,6 +20,8 @@ mod slice;
 mod source;
 mod study;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::path::Path;

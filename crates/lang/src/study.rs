@@ -31,6 +31,8 @@ impl Study {
         let given =
             arguments.iter().map(|&name| (name.into(), tree.new_variable(None, Home::Local(Scope::TOP)))).collect();
         let mut study = Self { tree, flow, given, matched: BTreeSet::new() };
+        study.name_options();
+        study.call_formatting();
         study.separate_output();
         study
     }

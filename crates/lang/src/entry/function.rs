@@ -120,7 +120,8 @@ impl Study {
         }
         let call = callee.unwrap_or_else(|| Kind::Function(function).at(span)).call(arguments);
         self.flow.note_call(&self.tree, &call, function);
-        let players = self.tree.global(Tree::MAIN, "PLAYERS").map(|var| var.at(span));
+        let duel = self.effects(&call).library.iter().any(|&var| self.tree.name(var) == "choose");
+        let players = self.tree.global(Tree::MAIN, "PLAYERS").filter(|_| duel).map(|var| var.at(span));
         let mut code = Node::block([Kind::Return.with([call], span)], span);
 
         let mut statements = self.tree.statements.clone();

@@ -2,9 +2,9 @@
 
 use crate::advice::among;
 use crate::bytecode::Name;
-use crate::flow::{Event, Place};
+use crate::flow::{Event, Object, Place};
 use crate::study::Study;
-use crate::tree::{self, Node};
+use crate::tree::{self, Home, Node};
 use crate::{Error, Fault, Kind, Span};
 
 pub struct Uses {
@@ -22,6 +22,7 @@ impl Study {
         let functions = self.effects(code).functions;
         let bodies = functions.iter().map(|&function| &*self.tree[function].body).chain([code]);
         let nodes: Vec<_> = bodies.flat_map(Node::running).collect();
+        self.check_caches(&nodes)?;
         let mut calls: Vec<(&str, Span)> = Vec::new();
         for node in &nodes {
             for event in self.flow.events(node) {
@@ -80,6 +81,32 @@ impl Study {
             minimizes: has("minimize"),
             sees,
         })
+    }
+
+    /// A play does not remember results, which is the same only for a function that draws and changes nothing.
+    fn check_caches(&self, nodes: &[&Node]) -> Result<(), Error> {
+        for call in nodes.iter().filter(|node| node.kind == tree::Kind::Call) {
+            let decorator = call.parts[0]
+                .all()
+                .any(|it| self.tree.library_name(it).is_some_and(|name| among("cache lru_cache", name)));
+            for argument in call.parts[1..].iter().filter(|_| decorator) {
+                let functions = self
+                    .flow
+                    .values(argument)
+                    .filter_map(|it| if let Object::Function(id) = self.flow.object(it) { Some(*id) } else { None });
+                for function in functions {
+                    let effects = self.effects(&self.tree[function].body);
+                    let outer = |place: &Place| matches!(place, &Place::Variable(var) if matches!(self.tree[var].home, Home::Module(_)));
+                    if self.branches(&effects) || effects.writes.iter().any(outer) {
+                        let fault = Fault::new("a cached function cannot draw, choose or change a global", call.span);
+                        return Err(self
+                            .tree
+                            .fault(fault.with_help("remove the cache: equal states are solved only once anyway")));
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The variables that are assigned a draw, or something from a shuffled list.

@@ -41,16 +41,16 @@ pub fn model(mut study: Study, entry: &Entry) -> Result<Model, Error> {
     let mut body = Node::block(setup.into_iter().chain([code]), span);
     let uses = study.uses(&body, trial.is_some())?;
     let players = study.players();
-    let forget_output = &mut |node: &mut Node| {
+    let forget_output = |node: &mut Node| {
         if node.kind == Kind::Show {
             node.parts.clear();
         }
     };
-    body.rewrite(forget_output);
-    study.functions().for_each(|function| study.tree.body_mut(function).rewrite(forget_output));
+    body.rewrite(&mut { forget_output });
+    study.rewrite_all(&mut |_, node| forget_output(node));
 
     let given = study.given.clone();
-    if let (crate::Kind::Duel, Some(last)) = (uses.kind, body.parts.pop_if(|_| uses.kind == crate::Kind::Duel)) {
+    if let Some(last) = body.parts.pop_if(|_| uses.kind == crate::Kind::Duel) {
         let both = Kind::Tuple.with([0, 1].map(|player| Node::integer(player, span)), span);
         let both = study.tree.global(Tree::MAIN, "PLAYERS").map_or(both, |var| var.at(span));
         body.parts.extend([study.tree.library("foregone", "_begin_duel", span).call([both]), last]);
@@ -94,7 +94,14 @@ pub fn model(mut study: Study, entry: &Entry) -> Result<Model, Error> {
 }
 
 impl Study {
-    fn choose(&self, entry: &Entry) -> Result<Chosen, Error> {
+    fn choose(&mut self, entry: &Entry) -> Result<Chosen, Error> {
+        let has_play = self
+            .top_level_functions()
+            .iter()
+            .any(|(var, function)| self.tree.name(*var) == "play" && self.has_all_values(*function));
+        if matches!(entry, Entry::Line(_) | Entry::Cell { .. }) || (*entry == Entry::Automatic && !has_play) {
+            self.unthread_counters();
+        }
         let file = &self.tree.sources.files[0].name;
         let functions = self.top_level_functions();
         let named =

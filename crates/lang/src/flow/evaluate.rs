@@ -398,7 +398,7 @@ impl Analysis<'_> {
     }
 
     fn is_enumeration(&self, class: Obj) -> bool {
-        matches!(self.flow.object(class), &Object::Library(var) if self.tree.name(var).ends_with("Enum"))
+        matches!(self.flow.object(class), &Object::Library(var) if matches!(self.tree[var].home, crate::tree::Home::Module(module) if &*self.tree[module].name == "enum"))
     }
 
     /// What an attribute of a class gives when it is found through `receiver`.

@@ -23,6 +23,7 @@ use changes::TrialCode;
 use context::Context;
 pub use find::TrialLoop;
 use ledger::Ledger;
+pub use sites::{addition, terms};
 
 /// The functions of the trial's histograms are numbers of outputs, until [`Trial::with_mains`].
 pub fn play(study: &mut Study, found: TrialLoop) -> Result<(Play, Trial), Error> {
@@ -39,7 +40,7 @@ pub fn play(study: &mut Study, found: TrialLoop) -> Result<(Play, Trial), Error>
     let own = shape.progress.as_ref().and_then(Node::variable);
     let counters: Vec<_> = shape.target.iter().flat_map(Node::targets).chain(own).collect();
     study.reset_first(&mut body);
-    let averaged = study.without_division(&mut body, shape.count.as_ref());
+    let averaged = study.without_division(&mut body, shape.count.as_ref(), &counters);
     let appends = study.index_as_entry(&mut body, &counters, &context.before);
     let body = Node::block([Kind::Round.with([body], span)].into_iter().chain(appends), span);
 

@@ -139,18 +139,20 @@ impl Study {
         }
     }
 
-    /// `mean += x / N` becomes `mean += x`. Gives the counters that are written so.
-    pub(super) fn without_division(&self, body: &mut Node, count: Option<&Node>) -> Vec<Place> {
+    /// `mean += x / N` and `mean += (x - mean) / i` become `mean += x`. Gives the counters that are written so.
+    pub(super) fn without_division(&self, body: &mut Node, count: Option<&Node>, counters: &[Var]) -> Vec<Place> {
         let mut found = Vec::new();
         self.sites(body, &mut found);
-        let share = |site: &sites::Site| match &site.adds {
-            Adds::Amount(amount)
-                if amount.kind == Kind::Binary(Binary::Divide)
-                    && count.is_some_and(|count| count.same(&amount.parts[1])) =>
-            {
-                Some(amount.parts[0].clone())
+        let share = |site: &sites::Site| {
+            let Adds::Amount(Node { kind: Kind::Binary(Binary::Divide), parts, .. }) = &site.adds else { return None };
+            let so_far = matches!(sites::terms(&parts[1])[..], [(_, first), ref rest @ ..]
+                if first.variable().is_some_and(|var| counters.contains(&var)) && rest.iter().all(|(_, it)| it.constant().is_some()));
+            match (&parts[0].kind, &parts[0].parts[..]) {
+                (Kind::Binary(Binary::Subtract), [value, mean]) if so_far && mean.same(&site.target) => {
+                    Some(value.clone())
+                }
+                _ => count.is_some_and(|count| count.same(&parts[1])).then(|| parts[0].clone()),
             }
-            _ => None,
         };
         let mut places = Vec::new();
         for var in found.iter().filter_map(|site| site.target.variable()) {

@@ -220,21 +220,27 @@ impl Study {
             .chain(counters.iter().copied().map(Place::Variable))
             .collect();
         let anyway = needs(&[]);
-        records.retain(|record| {
-            let inputs: Vec<_> = record.sites.iter().flat_map(Site::inputs).collect();
-            let clock = |input: &Node| {
-                self.flow.may_be(input, |it| matches!(it, Object::Foreign { reports: true, .. }))
-                    && !self.effects(input).draws
+        let is_clock = |input: &Node| {
+            self.flow.may_be(input, |it| matches!(it, Object::Foreign { reports: true, .. }))
+                && !self.effects(input).draws
+        };
+        records.retain(|record| !record.sites.iter().flat_map(Site::inputs).any(|input| is_clock(&input)));
+        // A counter that follows another record is kept, and so refused: it is a question about the whole run.
+        let is_running = |record: &Recorded| {
+            let own = needs(std::slice::from_ref(record));
+            let follows = |place: &&Place| {
+                record.form != Form::Numbers
+                    || record.places.contains(place)
+                    || matches!(place, Place::Variable(var) if counters.contains(var))
             };
-            let running = record.form != Form::Numbers && {
-                let own = needs(std::slice::from_ref(record));
-                let reads = |needs: &Needs, place: &Place| {
-                    !record.places.contains(place) && read_at(code, needs, place).is_some()
-                };
-                all.iter().any(|place| reads(&own, place) && !reads(&anyway, place))
-            };
-            !running && !inputs.iter().any(clock)
-        });
+            all.iter()
+                .filter(follows)
+                .any(|place| read_at(code, &own, place).is_some() && read_at(code, &anyway, place).is_none())
+        };
+        let plain: Vec<_> = records.iter().filter(|record| !is_running(record)).cloned().collect();
+        if plain.iter().any(|record| !counters.iter().any(|&var| record.places.contains(&Place::Variable(var)))) {
+            records = plain;
+        }
         // What a trial reads is state. It stays in the needs, so that it is refused unless it is put back.
         let first = needs(&records);
         records.retain(|record| record.places.iter().all(|place| read_at(code, &first, place).is_none()));

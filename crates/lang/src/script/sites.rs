@@ -67,21 +67,26 @@ pub fn addition(node: &Node) -> Option<(&Node, Node)> {
     match node.kind {
         Kind::Update(Binary::Add) => Some((target, value.clone())),
         Kind::Update(Binary::Subtract) => Some((target, negative(value))),
-        Kind::Assign if matches!(value.kind, Kind::Binary(_)) => {
-            let old = |term: &Node| match (term.method_call(), &target.kind) {
-                (Some((object, "get" | "setdefault", [key, zero])), Kind::Index) => {
-                    object.same(&target.parts[0]) && key.same(&target.parts[1]) && is_zero(zero)
-                }
-                _ => term.same(target),
-            };
-            let mut terms = terms(value);
-            terms.remove(terms.iter().position(|(subtracted, term)| !subtracted && old(term))?);
-            let signed =
-                terms.into_iter().map(|(subtracted, term)| if subtracted { negative(term) } else { term.clone() });
-            Some((target, signed.reduce(|sum, term| sum.join(Kind::Binary(Binary::Add), term))?))
-        }
+        Kind::Assign if matches!(value.kind, Kind::Binary(_) | Kind::If) => Some((target, gain(target, value)?)),
         _ => None,
     }
+}
+
+/// What `value` is beyond the old value of `target`.
+fn gain(target: &Node, value: &Node) -> Option<Node> {
+    if let (Kind::If, [test, then, otherwise]) = (&value.kind, &value.parts[..]) {
+        return Some(Kind::If.with([test.clone(), gain(target, then)?, gain(target, otherwise)?], value.span));
+    }
+    let old = |term: &Node| match (term.method_call(), &target.kind) {
+        (Some((object, "get" | "setdefault", [key, zero])), Kind::Index) => {
+            object.same(&target.parts[0]) && key.same(&target.parts[1]) && is_zero(zero)
+        }
+        _ => term.same(target),
+    };
+    let mut terms = terms(value);
+    terms.remove(terms.iter().position(|(subtracted, term)| !subtracted && old(term))?);
+    let signed = terms.into_iter().map(|(subtracted, term)| if subtracted { negative(term) } else { term.clone() });
+    Some(signed.reduce(|sum, term| sum.join(Kind::Binary(Binary::Add), term)).unwrap_or(Node::integer(0, value.span)))
 }
 
 /// What a statement adds to or stores in, if it looks like the recording of a result.

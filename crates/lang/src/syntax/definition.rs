@@ -140,7 +140,12 @@ impl Converter<'_> {
         if definition.keywords().iter().any(|keyword| last_name(&keyword.value) != "ABCMeta") {
             return target.assign(Node::refusal("keywords of a class are not supported", "use a plain class", span));
         }
-        let bases: Vec<_> = definition.bases().iter().map(|base| self.expression(base)).collect();
+        let mut bases: Vec<_> = definition.bases().iter().map(|base| self.expression(base)).collect();
+        match bases.iter().map(|base| self.tree.library_name(base).unwrap_or_default()).collect::<Vec<_>>()[..] {
+            ["str", "Enum"] => bases = vec![self.tree.library("enum", "_StringValued", span)],
+            ["int", "Enum"] => bases = vec![self.tree.library("enum", "_IntegerValued", span)],
+            _ => {}
+        }
         let mut bindings = Bindings::of(&definition.body, &self.tree[self.module].package);
         let (name, annotated) = (Name::from(definition.name.as_str()), std::mem::take(&mut bindings.annotated));
         let mut order: Vec<Name> = Vec::new();

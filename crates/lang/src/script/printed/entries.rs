@@ -65,7 +65,8 @@ impl Reader<'_> {
     pub(super) fn apply(&mut self, name: &str, subject: Value, rest: &[Node]) -> Option<Value> {
         let number = match (name, subject, rest) {
             ("float" | "Fraction" | "item", value @ Value::Number(_), [])
-            | ("array" | "asarray" | "list" | "sorted" | "tuple", value @ (Value::Entries(_) | Value::Counts(_)), []) => {
+            | ("array" | "asarray" | "list" | "sorted" | "tuple", value @ (Value::Entries(_) | Value::Counts(_)), []) =>
+            {
                 return Some(value);
             }
             // The exact value is given for a rounded one.
