@@ -77,6 +77,11 @@ impl Budget {
         self.0.states.fetch_add(states, Relaxed);
     }
 
+    /// Takes back the progress of a method that hands over to another.
+    pub(crate) fn remove_states(&self, states: u64) {
+        self.0.states.fetch_sub(states, Relaxed);
+    }
+
     pub fn states(&self) -> u64 {
         self.0.states.load(Relaxed)
     }

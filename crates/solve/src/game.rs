@@ -233,6 +233,12 @@ pub struct Edge<'a> {
 }
 
 impl<'a> Edge<'a> {
+    /// The edge in `words`, of a game with one column.
+    #[inline(always)]
+    pub(crate) fn single(words: &'a [u64]) -> Self {
+        Self { words, columns: 1 }
+    }
+
     #[inline]
     pub fn step(self) -> Step {
         match self.words[0] {

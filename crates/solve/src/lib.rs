@@ -10,6 +10,7 @@ mod impartial;
 mod options;
 mod search;
 mod store;
+mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -33,5 +34,11 @@ pub fn solve<G: Game>(game: &G, cases: usize, options: &Options, budget: &Budget
     if let Some(answers) = search::solve(game, cases, options, budget)? {
         return Ok(answers);
     }
-    graph::solve(game, cases, options, budget)
+    if let Some(answers) = graph::solve_truncated(game, cases, options, budget)? {
+        return Ok(answers);
+    }
+    match stream::solve(game, cases, options, budget)? {
+        Some(answers) => Ok(answers),
+        None => graph::solve(game, cases, options, budget),
+    }
 }

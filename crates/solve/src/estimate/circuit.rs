@@ -24,7 +24,10 @@ pub(crate) enum Link {
 #[derive(Clone, Copy)]
 struct Gate {
     kind: Node,
-    wires: u32,
+    /// Whether the choosers together can keep the play inside from here.
+    stays: bool,
+    /// The wires up to its last.
+    end: usize,
     /// Under chance, the mean of all that does not depend on the component. For a chooser, the best exit.
     base: Interval,
     /// Under chance, the relative error of the sum.
@@ -33,8 +36,11 @@ struct Gate {
 
 #[derive(Clone, Copy)]
 struct Wire {
+    /// An index into the signals.
     from: u32,
-    /// Under chance the probability, for a chooser an index into the rewards.
+    /// For a chooser, how far the reward may be from `factor`.
+    radius: f32,
+    /// Under chance the probability, for a chooser the reward.
     factor: f64,
 }
 
@@ -45,85 +51,107 @@ struct Signal {
     slope: [f64; 2],
 }
 
+/// A node whose options are being added.
+pub(crate) struct Draft {
+    kind: Node,
+    first: usize,
+    base: Blend,
+    total: f64,
+    count: u32,
+    staying: u32,
+}
+
+/// A stack of nodes, on which a search can build one component while those below wait.
 #[derive(Default)]
 pub(crate) struct Circuit {
     gates: Vec<Gate>,
     wires: Vec<Wire>,
-    rewards: Vec<Interval>,
     /// The hub's guess, and then each node's result.
     signals: Vec<Signal>,
-    /// In the same order, whether the choosers together can keep the play inside.
-    stays: Vec<bool>,
     /// The last hub's value, which is often close to the next one's.
     guess: f64,
 }
 
 impl Circuit {
-    pub fn clear(&mut self) {
-        self.gates.clear();
-        self.wires.clear();
-        self.rewards.clear();
-        self.rewards.push(Interval::ZERO);
-        self.stays.clear();
-        self.stays.push(true);
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.gates.len()
     }
 
-    /// Adds the next node in postorder, with its weighted options. The last is the hub.
+    /// Forgets the nodes from `first` on.
+    pub fn truncate(&mut self, first: usize) {
+        self.gates.truncate(first);
+        self.wires.truncate(self.first_wire(first));
+    }
+
+    fn first_wire(&self, gate: usize) -> usize {
+        gate.checked_sub(1).map_or(0, |before| self.gates[before].end)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.gates.len() * (size_of::<Gate>() + size_of::<Signal>()) + size_of_val(&self.wires[..])
+    }
+
+    /// Begins the next node in postorder. The last of a component is its hub.
     #[inline(always)]
-    pub fn push(&mut self, kind: Node, options: impl Iterator<Item = (f64, Link)>) {
-        let (first, mut base) = (self.wires.len(), Blend::EMPTY);
-        let (mut total, mut count, mut staying) = (0.0, 0, 0);
-        for (weight, link) in options {
-            (total, count) = (total + weight, count + 1);
-            let (from, reward) = match link {
-                Link::Exit(value) => {
-                    base.add(weight, value);
-                    continue;
-                }
-                Link::Hub(reward) => (0, reward),
-                Link::Inner(index, reward) => (index + 1, reward),
-            };
-            staying += u32::from(self.stays[from as usize]);
-            let mut factor = if kind == Node::Chance { weight } else { 0.0 };
-            if reward != Interval::ZERO && kind == Node::Chance {
-                base.add(weight, reward);
-            } else if reward != Interval::ZERO {
-                factor = self.rewards.len() as f64;
-                self.rewards.push(reward);
-            }
-            self.wires.push(Wire { from, factor });
-        }
-        let wires = &mut self.wires[first..];
-        let base = if kind == Node::Chance {
-            let scale = 1.0 / total;
-            wires.iter_mut().for_each(|wire| wire.factor *= scale);
-            base.share(total, count)
-        } else {
-            base.finish(kind)
+    pub fn begin(&self, kind: Node) -> Draft {
+        Draft { kind, first: self.wires.len(), base: Blend::EMPTY, total: 0.0, count: 0, staying: 0 }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, node: &mut Draft, weight: f64, link: Link) {
+        (node.total, node.count) = (node.total + weight, node.count + 1);
+        let (from, reward) = match link {
+            Link::Exit(value) => return node.base.add(weight, value),
+            Link::Hub(reward) => (0, reward),
+            Link::Inner(index, reward) => (index + 1, reward),
         };
-        self.gates.push(Gate { kind, wires: wires.len() as u32, base, error: f64::from(count + 4) * f64::EPSILON });
-        self.stays.push(if kind == Node::Chance { staying == count } else { staying > 0 });
+        node.staying += u32::from(from == 0 || self.gates[from as usize - 1].stays);
+        let mut wire = Wire { from, radius: 0.0, factor: if node.kind == Node::Chance { weight } else { 0.0 } };
+        if reward != Interval::ZERO {
+            let reward = moderate(reward);
+            if node.kind == Node::Chance || !is_known(reward) {
+                node.base.add(weight, reward);
+            } else if reward.low == reward.high {
+                wire.factor = reward.low;
+            } else {
+                (wire.factor, wire.radius) = (reward.low, ((reward.high - reward.low) as f32).next_up());
+            }
+        }
+        self.wires.push(wire);
     }
 
-    /// Whether some strategies never leave the component.
+    #[inline(always)]
+    pub fn end(&mut self, Draft { kind, first, base, total, count, staying }: Draft) {
+        let (base, stays) = if kind == Node::Chance {
+            let scale = 1.0 / total;
+            self.wires[first..].iter_mut().for_each(|wire| wire.factor *= scale);
+            (base.share(total, count), staying == count)
+        } else {
+            (base.finish(kind), staying > 0)
+        };
+        self.gates.push(Gate { kind, stays, end: self.wires.len(), base, error: f64::from(count + 4) * f64::EPSILON });
+    }
+
+    /// Whether some strategies never leave the last component.
     pub fn can_be_endless(&self) -> bool {
-        self.stays[self.gates.len()]
+        self.gates.last().is_some_and(|hub| hub.stays)
     }
 
-    /// Returns whether it proved finite bounds for every node.
-    pub fn solve(&mut self) -> bool {
+    /// Solves the component of the nodes from `first` on. Returns whether it proved finite bounds for them all.
+    pub fn solve(&mut self, first: usize) -> bool {
         let is_sound = |gate: &Gate| match gate.kind {
             Node::Chance => is_known(moderate(gate.base)),
             Node::Max | Node::Min => is_known(gate.base),
             _ => false,
         };
-        if !self.gates.iter().all(is_sound) || !self.rewards.iter().all(|&reward| is_known(moderate(reward))) {
+        if !self.gates[first..].iter().all(is_sound) {
             return false;
         }
-        self.signals.resize(self.gates.len() + 1, Signal::default());
+        self.signals.resize(self.signals.len().max(self.gates.len() + 1), Signal::default());
         let mut hub = [self.guess; 2];
         for _ in 0..MOST_SWEEPS {
-            let Signal { value, slope } = self.sweep(hub);
+            let Signal { value, slope } = self.sweep(first, hub);
             let leak = slope.map(|slope| if slope < 1.0 { 1.0 - slope } else { 1.0 });
             let fixed = [0, 1].map(|end| hub[end] + (value[end] - hub[end]) / leak[end]);
             // A sweep's own noise is within the width that it adds, so a share of that width is margin enough.
@@ -134,7 +162,7 @@ impl Circuit {
                 self.guess = value[0];
                 // An option that leads to the hub is judged by the bounds that it was swept with.
                 self.signals[self.gates.len()].value = hub;
-                return (0..self.gates.len()).all(|node| is_known(moderate(self.value(node))));
+                return (first..self.gates.len()).all(|node| is_known(moderate(self.value(node))));
             }
             hub = [fixed[0] - margin[0], fixed[1] + margin[1]];
         }
@@ -149,14 +177,13 @@ impl Circuit {
     }
 
     /// The first end is rounded down throughout, and the second up.
-    fn sweep(&mut self, hub: [f64; 2]) -> Signal {
+    fn sweep(&mut self, first: usize, hub: [f64; 2]) -> Signal {
         const OUTWARD: [f64; 2] = [-1.0, 1.0];
+        let mut start = self.first_wire(first);
         let signals = &mut self.signals[..];
         signals[0] = Signal { value: hub, slope: [1.0; 2] };
-        let mut rest = &self.wires[..];
-        for (index, gate) in self.gates.iter().enumerate() {
-            let wires;
-            (wires, rest) = rest.split_at(gate.wires as usize);
+        for (index, gate) in (first..).zip(&self.gates[first..]) {
+            let wires = &self.wires[std::mem::replace(&mut start, gate.end)..gate.end];
             let mut out = Signal { value: [gate.base.low, gate.base.high], slope: [0.0; 2] };
             if gate.kind == Node::Chance {
                 let mut size = out.value.map(f64::abs);
@@ -174,9 +201,9 @@ impl Circuit {
                 let sign = if gate.kind == Node::Max { 1.0 } else { -1.0 };
                 for wire in wires {
                     let mut input = signals[wire.from as usize];
-                    if wire.factor != 0.0 {
-                        let sum =
-                            self.rewards[wire.factor as usize] + Interval { low: input.value[0], high: input.value[1] };
+                    if wire.factor != 0.0 || wire.radius != 0.0 {
+                        let reward = Interval::around(wire.factor, wire.radius.into());
+                        let sum = reward + Interval { low: input.value[0], high: input.value[1] };
                         input.value = [sum.low, sum.high];
                     }
                     for end in 0..2 {

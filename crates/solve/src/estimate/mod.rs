@@ -15,7 +15,7 @@ pub(crate) const UNKNOWN: Interval = Interval::point(f64::NAN);
 const LARGEST_WEIGHT: f64 = 1e200;
 const LARGEST_VALUE: f64 = 1e60;
 /// More than a product or a quotient can lose by underflow.
-const UNDERFLOW: f64 = 1e-290;
+pub(crate) const UNDERFLOW: f64 = 1e-290;
 
 #[inline(always)]
 pub(crate) fn is_known(value: Interval) -> bool {

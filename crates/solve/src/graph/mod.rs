@@ -10,6 +10,7 @@ mod law;
 mod measures;
 mod potential;
 pub(crate) mod solution;
+mod truncate;
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ use foregone_exact::Claim;
 pub(crate) use labels::quantity;
 use labels::{Label, Labels};
 pub(crate) use measures::bits_for;
+pub(crate) use truncate::solve as solve_truncated;
 
 use crate::store::SAMPLE;
 use crate::{Answer, Budget, Error, Game, Node, Options, Shape};

@@ -56,7 +56,7 @@ pub struct Solution<'a, G: Game> {
     nodes: Store<'a, Id>,
     solved: Solved<'a>,
     /// The values found so far, and in a count the plays.
-/// Each search for more takes in more of best play than the last, so a long walk needs few.
+    /// Each search for more takes in more of best play than the last, so a long walk needs few.
     values: FxHashMap<Arc, Vec<Value>>,
     lookahead: usize,
 }
@@ -162,8 +162,10 @@ impl<'a, G: Game> Solution<'a, G> {
                 for &arc in graph.arcs(node).iter().chain([&Arc::plain(node)]).filter(|arc| !values.contains_key(arc)) {
                     wanted.entry(arc).or_insert_with(|| {
                         let start = measures.len();
-                        let means: Result<Vec<_>, _> = (0..graph.shape.columns).map(|column| moments.mean(arc, column, 0)).collect();
-                        measures.extend(means.into_iter().flat_map(|means| means.into_iter().chain(moments.plays(arc))));
+                        let means: Result<Vec<_>, _> =
+                            (0..graph.shape.columns).map(|column| moments.mean(arc, column, 0)).collect();
+                        measures
+                            .extend(means.into_iter().flat_map(|means| means.into_iter().chain(moments.plays(arc))));
                         start..measures.len()
                     });
                 }

@@ -59,7 +59,7 @@ fn solve_every_way<G: Game>(game: &G, cases: usize, options: &Options) -> Result
                 continue;
             }
             (Err(_), Err(Error::NoResidue { .. })) => continue,
-(truths, answers) => {
+            (truths, answers) => {
                 assert_eq!(truths.as_ref().err(), answers.as_ref().err());
                 continue;
             }

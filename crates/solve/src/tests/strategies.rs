@@ -82,8 +82,8 @@ fn check(table: &Table, options: &Options) -> bool {
     let (root, maxes, mins) = (table.root(0), strategies(table, Node::Max), strategies(table, Node::Min));
     let plays: Vec<Vec<Vec<Outlook>>> =
         maxes.iter().map(|max| mins.iter().map(|min| play(table, max, min)).collect()).collect();
-    if std::env::var("TRACE").is_ok() { eprintln!("{options:?} {table:?}"); }
-let answer = solve_every_way(table, 1, options).map(|mut answers| answers.remove(0));
+
+    let answer = solve_every_way(table, 1, options).map(|mut answers| answers.remove(0));
     if plays[0][0][root].mass.is_zero() {
         assert_eq!(answer, Err(Error::NothingPasses { case: 0 }));
         return false;

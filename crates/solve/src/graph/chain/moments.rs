@@ -135,7 +135,8 @@ impl<'a> Moments<'a> {
     /// In a count, the plays that take `arc` and return, unless they are infinitely many.
     pub fn plays(&mut self, arc: Arc) -> Option<Measure> {
         let is_finite = self.chain.graph.shape.kind == Kind::Count && !self.fates[0].of(arc.to).has(Fate::COUNTLESS);
-        is_finite.then(|| Measure::Ratio { sum: self.weighted(arc, mass(self.masses.as_deref(), arc.to)), mass: Var::ONE })
+        is_finite
+            .then(|| Measure::Ratio { sum: self.weighted(arc, mass(self.masses.as_deref(), arc.to)), mass: Var::ONE })
     }
 
     fn weighted(&mut self, arc: Arc, var: Var) -> Var {

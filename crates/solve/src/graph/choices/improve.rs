@@ -114,8 +114,8 @@ impl<'a> Improver<'a> {
                 continue;
             }
             let Some(moves) = self.improve(&mut standing, Node::Max)? else { continue };
+            self.follow_through(&replies);
             if !self.stall(&mut standing, Node::Max, &moves, &replies, stalemate)? {
-                self.follow_through([(Node::Min, &replies), (Node::Max, &moves)]);
                 return Ok(standing);
             }
         }
@@ -177,7 +177,8 @@ impl<'a> Improver<'a> {
             let is_own = self.graph.kind(node) == player;
             if is_own || self.graph.is_choice(node) && self.given_up.get(&node) == Some(&player) {
                 let candidates = (0..).zip(&self.candidates[self.graph.span(node)]).filter(|option| *option.1);
-                let may_take = |&(index, _): &(u32, _)| is_own || player == Node::Max || index == self.strategy[node as usize];
+                let may_take =
+                    |&(index, _): &(u32, _)| is_own || player == Node::Max || index == self.strategy[node as usize];
                 verdicts.extend(candidates.filter(may_take).map(|(index, _)| Verdict { node, index, order: None }));
             }
         }
@@ -250,7 +251,9 @@ impl<'a> Improver<'a> {
         for &node in &self.nodes {
             match self.given_up.get(&node) {
                 Some(&loser) if loser != player => continue,
-                None if !graph.is_choice(node) => (0..graph.span(node).len() as u32).for_each(|index| trap.allow(node, index)),
+                None if !graph.is_choice(node) => {
+                    (0..graph.span(node).len() as u32).for_each(|index| trap.allow(node, index))
+                }
                 None if graph.kind(node) != player => trap.allow(node, self.strategy[node as usize]),
                 _ => {}
             }
@@ -277,21 +280,20 @@ impl<'a> Improver<'a> {
                 has_changed = true;
             }
         }
+        if player == Node::Max && !has_changed {
+            // A best reply to one strategy may let another stall. The ways out of the trap hold against them all.
+            trap.escapes.iter().for_each(|&(node, index)| self.strategy[node as usize] = index);
+        }
         self.has_stalled |= has_changed;
         Ok(has_changed)
     }
 
-    /// Where the opponent has given up, makes sure that the chooser's own option earns that.
-    fn follow_through(&mut self, verdicts: [(Node, &[Verdict]); 2]) {
-        for (player, verdicts) in verdicts {
-            for options in verdicts.chunk_by(|a, b| a.node == b.node) {
-                let node = options[0].node;
-                let with = |order: Ordering| options.iter().find(|verdict| verdict.order == Some(order));
-                if self.given_up.get(&node) == Some(&opponent(player))
-                    && let Some(best) = with(better(player)).or(with(Ordering::Equal))
-                {
-                    self.strategy[node as usize] = best.index;
-                }
+    /// Where the maximiser has given up, gives the minimiser an option that earns that.
+    fn follow_through(&mut self, replies: &[Verdict]) {
+        for options in replies.chunk_by(|a, b| a.node == b.node) {
+            if self.given_up.get(&options[0].node) == Some(&Node::Max) {
+                let best = options.iter().min_by_key(|verdict| verdict.order).expect("a chunk is not empty");
+                self.strategy[best.node as usize] = best.index;
             }
         }
     }

@@ -10,7 +10,7 @@ mod trap;
 use improve::{Endless, Improver};
 
 use super::chain::{Chain, Fate, Fates, Strategy, endless_score};
-use super::{Graph, Id};
+use super::{Arc, Graph, Id};
 use crate::{Error, Kind, Node, Options};
 
 pub(super) struct Decision {
@@ -63,19 +63,22 @@ fn refuse_mixtures(
 ) -> Result<(), Error> {
     let chain = Chain::new(graph, strategy.clone(), nodes.iter().copied())?;
     let fates = Fates::new(&chain, &chain.closed_classes(), 0)?;
-    let fate = |node: Id| match forfeit {
-        Some(forfeit) if fates.of(node).has(Fate::SETTLED | Fate::UNSETTLED) => fates.of(node) | forfeit,
-        _ => fates.of(node),
+    let fate = |arc: Arc| match (forfeit, fates.along(&chain, arc)) {
+        (Some(forfeit), fate) if fate.has(Fate::SETTLED | Fate::UNSETTLED) => fate | forfeit,
+        (_, fate) => fate,
     };
     let mut is_met = vec![false; graph.len()];
-    for (case, &root) in graph.roots.iter().enumerate().filter(|&(_, &root)| !fate(root).has(Fate::UP | Fate::DOWN)) {
+    for (case, &root) in
+        graph.roots.iter().enumerate().filter(|&(_, &root)| !fate(Arc::plain(root)).has(Fate::UP | Fate::DOWN))
+    {
         let mut waiting = vec![root];
         while let Some(node) = waiting.pop() {
-            if fate(node).has(Fate::UP) && fate(node).has(Fate::DOWN) {
-                return Err(Error::OpposedInfinities { case });
+            for arc in graph.span(node).filter(|&arc| candidates[arc]).map(|arc| graph.arcs[arc]) {
+                if fate(arc).has(Fate::UP) && fate(arc).has(Fate::DOWN) {
+                    return Err(Error::OpposedInfinities { case });
+                }
+                waiting.extend((!std::mem::replace(&mut is_met[arc.target()], true)).then_some(arc.to));
             }
-            let targets = graph.span(node).filter(|&arc| candidates[arc]).map(|arc| graph.arcs[arc].to);
-            waiting.extend(targets.filter(|&to| !std::mem::replace(&mut is_met[to as usize], true)));
         }
     }
     Ok(())

@@ -96,9 +96,10 @@ impl Estimates<'_> {
         self.graph.poll(0)?;
         nodes.iter().enumerate().for_each(|(place, &node)| self.places[node as usize] = place as u32);
         let (mut has_one_hub, mut is_proved) = (true, true);
-        circuit.clear();
+        circuit.truncate(0);
         for (own, &node) in nodes.iter().enumerate() {
-            let option = |&arc: &Arc| {
+            let mut draft = circuit.begin(self.graph.kind(node));
+            for &arc in self.graph.arcs(node) {
                 let reward = self.graph.labels.estimate(arc.label);
                 is_proved &= self.is_proved[arc.target()];
                 let link = match self.places[arc.target()] {
@@ -110,14 +111,14 @@ impl Estimates<'_> {
                         Link::Exit(UNKNOWN)
                     }
                 };
-                (self.graph.labels.rounded_weight(arc.label), link)
-            };
-            circuit.push(self.graph.kind(node), self.graph.arcs(node).iter().map(option));
+                circuit.add(&mut draft, self.graph.labels.rounded_weight(arc.label), link);
+            }
+            circuit.end(draft);
             if !has_one_hub {
                 break;
             }
         }
-        if has_one_hub && circuit.solve() {
+        if has_one_hub && circuit.solve(0) {
             nodes.iter().enumerate().for_each(|(place, &node)| self.values[node as usize] = circuit.value(place));
             nodes.iter().for_each(|&node| self.choose(node));
         } else {

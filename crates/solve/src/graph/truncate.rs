@@ -1,0 +1,226 @@
+//! Bounds for a game with too many states, or infinitely many, whose result has a known range.
+//!
+//! The states are explored by their probability. Those left out are given the least result, and then the most, and both
+//! games are solved: once little probability is left out, the two values agree to the digits asked for.
+
+use std::collections::BinaryHeap;
+
+use dashu_base::EstimatedLog2;
+use foregone_exact::{Bounds, Claim};
+use rustc_hash::FxHashMap;
+
+use super::{bits_for, quantity};
+use crate::{
+    Answer, Budget, Edge, Edges, Error, Game, Halt, Kind, Node, Number, Numbers, Options, Quantity, Shape, Step, Value,
+};
+
+/// The steps of the first round; a game that it explores whole is not truncated. Each later round has twice as many.
+const FIRST_ROUND: usize = 1 << 15;
+/// The method goes on while each round raises the probability left out to this power. Tails of any lesser kind are out of
+/// its reach, and a finite game is better solved whole.
+const PROGRESS: f64 = 1.2;
+
+/// `None` if the game does not suit this method, or is small enough to be solved whole.
+pub(crate) fn solve<G: Game>(
+    game: &G,
+    cases: usize,
+    options: &Options,
+    budget: &Budget,
+) -> Result<Option<Vec<Answer>>, Error> {
+    let (shape, &Numbers::Float { digits }) = (game.shape(), &options.numbers) else { return Ok(None) };
+    let has_range = shape.boolean && shape.kind != Kind::Count || shape.kind == Kind::Duel;
+    if !has_range || !shape.chance || options.distribution || options.variance || cases == 0 {
+        return Ok(None);
+    }
+    let answer = |case, even_if_small| Explorer::new(game, case, budget).answer(digits, even_if_small);
+    // Cases are explored apart, so the last decides whether giving up their shared states is needed.
+    let Some(last) = answer(cases - 1, false)? else { return Ok(None) };
+    (0..cases - 1).map(|case| answer(case, true)).chain([Ok(Some(last))]).collect()
+}
+
+struct State {
+    key: Box<[u64]>,
+    /// The probability that has reached it and not been passed on. A chooser counts as picking at random.
+    mass: f64,
+    /// Once it is expanded, where its mass goes and in what shares.
+    successors: Option<Box<[(u32, f64)]>>,
+}
+
+struct Explorer<'a, G: Game> {
+    game: &'a G,
+    case: usize,
+    budget: &'a Budget,
+    scratch: G::Scratch,
+    edges: Edges,
+    states: Vec<State>,
+    by_key: FxHashMap<Box<[u64]>, u32>,
+    /// States by the binary exponent of their mass when they were queued.
+    queue: BinaryHeap<(u16, u32)>,
+    expanded: u64,
+    claim: Claim<'a>,
+}
+
+fn exponent(mass: f64) -> u16 {
+    (mass.to_bits() >> 52) as u16
+}
+
+impl<'a, G: Game> Explorer<'a, G> {
+    fn new(game: &'a G, case: usize, budget: &'a Budget) -> Self {
+        let (states, by_key, queue) = Default::default();
+        let (scratch, edges, claim) = (game.scratch(), Edges::new(game.shape()), Claim::empty(budget));
+        Self { game, case, budget, scratch, edges, states, by_key, queue, expanded: 0, claim }
+    }
+
+    fn answer(&mut self, digits: u32, even_if_small: bool) -> Result<Option<Answer>, Error> {
+        self.game.start(&mut self.scratch, self.case, &mut self.edges)?;
+        let first = self.successors()?;
+        first.iter().for_each(|&(state, _)| self.pour(state, 1.0));
+        let (mut steps, mut before, mut goal) = (FIRST_ROUND, 0.9_f64, 0.1_f64.powi(digits.min(250) as i32 + 2));
+        loop {
+            let sample = |states: &[State]| {
+                states.iter().rev().take(crate::store::SAMPLE).map(|state| state.key.to_vec()).collect()
+            };
+            self.explore(steps).map_err(|error| error.with_sample(|| sample(&self.states)))?;
+            let left: f64 = self.states.iter().map(|state| state.mass).sum();
+            let is_whole = self.expanded as usize == self.states.len();
+            if is_whole && !even_if_small {
+                return Ok(None);
+            }
+            if left <= goal || is_whole {
+                match self.bounded(digits)? {
+                    Some(answer) => return Ok(Some(answer)),
+                    None if left < 1e-280 || is_whole => return Ok(None),
+                    None => goal = (left * left).max(1e-290),
+                }
+            } else if left > before.powf(PROGRESS) {
+                return Ok(None);
+            }
+            (steps, before) = (2 * steps, left);
+        }
+    }
+
+    /// Passes on the largest masses, `steps` times.
+    fn explore(&mut self, steps: usize) -> Result<(), Error> {
+        let mut done = 0;
+        while let Some((queued, index)) = self.queue.pop() {
+            let state = &mut self.states[index as usize];
+            if exponent(state.mass) != queued {
+                continue;
+            }
+            let mass = std::mem::take(&mut state.mass);
+            let successors = match state.successors.take() {
+                Some(successors) => successors,
+                None => {
+                    self.edges.clear();
+                    self.game.expand(&mut self.scratch, &state.key, &mut self.edges)?;
+                    self.expanded += 1;
+                    self.successors()?
+                }
+            };
+            successors.iter().for_each(|&(next, share)| self.pour(next, mass * share));
+            done += 1 + successors.len() / 8;
+            self.states[index as usize].successors = Some(successors);
+            if done >= steps {
+                break;
+            }
+        }
+        Ok(self.claim.grow(0)?)
+    }
+
+    /// The successors among the edges at hand.
+    fn successors(&mut self) -> Result<Box<[(u32, f64)]>, Error> {
+        // Logarithms, since weights have no limit. Only the order of exploration depends on them.
+        let log = |edge: Edge| match quantity(self.game, edge.weight()) {
+            Quantity::Finite(weight) => f64::from(weight.numerator().log2_est()),
+            _ => unreachable!("a weight is an integer"),
+        };
+        let largest = self.edges.iter().map(log).fold(0.0, f64::max);
+        let weight = |edge: Edge| (log(edge) - largest).exp2();
+        let total: f64 = self.edges.iter().map(weight).sum();
+        self.claim.grow(self.edges.iter().len() * (128 + 16 * self.edges.stride()))?;
+        let successor = |edge: Edge| {
+            let index = self.by_key.get(edge.key()).copied().unwrap_or_else(|| {
+                self.by_key.insert(edge.key().into(), self.states.len() as u32);
+                self.states.push(State { key: edge.key().into(), mass: 0.0, successors: None });
+                self.states.len() as u32 - 1
+            });
+            (index, weight(edge) / total)
+        };
+        Ok(self.edges.iter().filter(|edge| edge.step() == Step::Goto).map(successor).collect())
+    }
+
+    fn pour(&mut self, index: u32, mass: f64) {
+        let state = &mut self.states[index as usize];
+        let before = exponent(state.mass);
+        state.mass += mass;
+        if exponent(state.mass) != before {
+            self.queue.push((exponent(state.mass), index));
+        }
+    }
+
+    /// The answer, if the states expanded so far decide it.
+    fn bounded(&self, digits: u32) -> Result<Option<Answer>, Error> {
+        let options = Options { numbers: Numbers::Float { digits: digits + 1 }, ..Options::default() };
+        let highest = if self.game.shape().kind == Kind::Duel { 2 } else { 1 };
+        let solve = |unexplored: i32| {
+            let game =
+                Truncated { game: self.game, case: self.case, states: &self.states, by_key: &self.by_key, unexplored };
+            super::solve(&game, 1, &options, self.budget).map(|mut answers| answers.remove(0))
+        };
+        let (least, most) = match (solve(0), solve(highest)) {
+            (Ok(least), Ok(most)) => (least, most),
+            (Err(Error::Fault { play, .. }), _) => return Err(Error::Fault { case: self.case, play }),
+            (Err(error @ (Error::Budget { .. } | Error::Rebuild)), _)
+            | (_, Err(error @ (Error::Budget { .. } | Error::Rebuild))) => return Err(error),
+            _ => return Ok(None),
+        };
+        self.budget.remove_states(most.states);
+        if self.expanded as usize == self.states.len() {
+            return Ok(Some(least));
+        }
+        let ([Value::Bounds { low, .. }], [Value::Bounds { high, .. }]) = (&least.values[..], &most.values[..]) else {
+            return Ok(None);
+        };
+        let bounds = Bounds { low: low.clone(), high: high.clone() };
+        // Draws and endless plays may hide among the states left out, so nothing is said of them.
+        let value = bounds.is_within(bits_for(digits)).then_some(Value::Bounds { low: bounds.low, high: bounds.high });
+        Ok(value.map(|value| Answer::new(vec![value], least.method, least.states)))
+    }
+}
+
+/// One case of a game, in which every state that was not expanded ends the play with the result `unexplored`.
+struct Truncated<'a, G> {
+    game: &'a G,
+    case: usize,
+    states: &'a [State],
+    by_key: &'a FxHashMap<Box<[u64]>, u32>,
+    unexplored: i32,
+}
+
+impl<G: Game> Game for Truncated<'_, G> {
+    type Scratch = G::Scratch;
+
+    fn shape(&self) -> Shape {
+        self.game.shape()
+    }
+
+    fn scratch(&self) -> G::Scratch {
+        self.game.scratch()
+    }
+
+    fn start(&self, scratch: &mut G::Scratch, _: usize, out: &mut Edges) -> Result<(), Halt> {
+        self.game.start(scratch, self.case, out)
+    }
+
+    fn expand(&self, scratch: &mut G::Scratch, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
+        if self.by_key.get(state).is_some_and(|&index| self.states[index as usize].successors.is_some()) {
+            return self.game.expand(scratch, state, out);
+        }
+        out.push(Step::Return, Number::ONE, &[self.unexplored.into()], &[]);
+        Ok(Node::Chance)
+    }
+
+    fn resolve(&self, handle: u64) -> Quantity {
+        self.game.resolve(handle)
+    }
+}

@@ -1,0 +1,157 @@
+//! The forward pass, for a chance game or a count whose every edge lowers the key.
+//!
+//! Flow is linear. So where the states that hold mass are few and far apart, as at the starts of rounds, the stretch of
+//! keys below each can be run at once on another thread with a mass of one, and scaled when its true mass is known.
+
+use rayon::prelude::*;
+
+use super::tide::{PAGE_BITS, Tide};
+use super::{Exit, Found, Run};
+use crate::store::SAMPLE;
+use crate::{Answer, Game, Kind, Node, Number};
+
+/// The fewest and the most stretches that are run ahead at a time. Threads play no part, so they cannot change a bound.
+const STRETCHES: (usize, usize) = (4, 64);
+/// Running a stretch apart costs about as much as this many states.
+const OVERHEAD: u64 = 2048;
+
+/// An algebra of masses, which are never negative, and of what they earn.
+pub(super) trait Flow: Clone + Send + Sync {
+    type Mass: Copy + Send;
+    type Sum: Copy + Default + Send;
+
+    const ZERO: Self::Mass;
+    const ONE: Self::Mass;
+
+    /// What each unit of weight gets of a node's mass.
+    fn share(
+        &mut self,
+        mass: Self::Mass,
+        kind: Node,
+        weights: impl Iterator<Item = Number> + Clone,
+    ) -> Option<Self::Mass>;
+
+    /// Adds `weight` times `share`.
+    fn pour(&mut self, mass: &mut Self::Mass, weight: Number, share: Self::Mass) -> Option<()>;
+
+    /// Adds `mass` times `reward`.
+    fn earn(&mut self, sum: &mut Self::Sum, mass: Self::Mass, reward: Number) -> Option<()>;
+
+    /// The product of two masses, as a share.
+    fn scale(&self, mass: Self::Mass, factor: Self::Mass) -> Option<Self::Mass>;
+
+    /// Adds `part` times `factor`.
+    fn merge(&self, sum: &mut Self::Sum, part: Self::Sum, factor: Self::Mass) -> Option<()>;
+
+    fn quotient(&self, earned: Self::Sum, passed: Option<Self::Sum>) -> Option<Found>;
+}
+
+/// What has come of the mass so far.
+pub(super) struct Yield<F: Flow> {
+    pub earned: F::Sum,
+    /// The mass that has returned, where that is not all of it.
+    pub passed: F::Sum,
+    pub states: u64,
+}
+
+impl<F: Flow> Default for Yield<F> {
+    fn default() -> Self {
+        Self { earned: F::Sum::default(), passed: F::Sum::default(), states: 0 }
+    }
+}
+
+pub(super) fn solve<G: Game, F: Flow>(run: &Run<G>, flow: &F) -> Result<Vec<Answer>, Exit> {
+    let mut pass = Pass { run, tide: Tide::new(run.game, flow.clone(), run.budget), wasted: 0, reported: 0 };
+    pass.answer().map(|answer| vec![answer]).map_err(|exit| {
+        let sample = || pass.tide.pending().flatten().take(SAMPLE).map(|(key, _)| vec![key]).collect();
+        exit.ending(run.budget, pass.reported, sample)
+    })
+}
+
+struct Pass<'a, G: Game, F: Flow> {
+    run: &'a Run<'a, G>,
+    tide: Tide<'a, G, F>,
+    /// The cost, in states, of the stretches that were too short or were run for nothing.
+    wasted: u64,
+    reported: u64,
+}
+
+/// What a mass of one yields between a state and the page of the next.
+struct Stretch<F: Flow> {
+    collected: Yield<F>,
+    exits: Vec<(u64, F::Mass)>,
+}
+
+impl<G: Game, F: Flow> Pass<'_, G, F> {
+    fn answer(&mut self) -> Result<Answer, Exit> {
+        self.tide.start()?;
+        while self.tide.top().is_some() {
+            let starts = if self.wasted <= self.tide.collected.states / 16 { self.lone_states() } else { Vec::new() };
+            if starts.len() > STRETCHES.0 {
+                self.run_ahead(&starts)?;
+            } else {
+                self.tide.drain_top()?;
+            }
+            if self.tide.collected.states - self.reported >= 1 << 14 || self.tide.top().is_none() {
+                self.run.budget.add_states(self.tide.collected.states - self.reported);
+                self.reported = self.tide.collected.states;
+            }
+        }
+        let (shape, Yield { earned, passed, states }) = (self.run.game.shape(), &self.tide.collected);
+        let passed = (shape.rejects && shape.kind == Kind::Chance).then_some(*passed);
+        self.run.answer(self.tide.flow.quotient(*earned, passed).ok_or(Exit::Unusual)?, *states)
+    }
+
+    /// The highest states, for as long as each has its page to itself.
+    fn lone_states(&self) -> Vec<u64> {
+        let lone = self.tide.pending().map_while(|mut page| page.next().filter(|_| page.next().is_none()));
+        lone.take(STRETCHES.1 + 1).map(|(key, _)| key).collect()
+    }
+
+    fn run_ahead(&mut self, starts: &[u64]) -> Result<(), Exit> {
+        let (run, flow) = (self.run, &self.tide.flow);
+        let stretch = |ends: &[u64]| {
+            let mut tide = Tide::new(run.game, flow.clone(), run.budget);
+            *tide.mass(ends[0])?.0 = F::ONE;
+            while tide.top() > Some(ends[1] >> PAGE_BITS) {
+                tide.drain_top()?;
+            }
+            Ok(Stretch { exits: tide.pending().flatten().collect(), collected: tide.collected })
+        };
+        let stretches: Vec<Result<Stretch<F>, Exit>> = starts.par_windows(2).with_max_len(1).map(stretch).collect();
+        for (ends, stretch) in starts.windows(2).zip(stretches) {
+            let (stretch, floor) = (stretch?, ends[1] >> PAGE_BITS);
+            let mut pending = self.tide.pending().flatten();
+            let (first, second) = (pending.next(), pending.next());
+            drop(pending);
+            match first
+                .filter(|first| first.0 == ends[0] && second.is_some_and(|second| second.0 >> PAGE_BITS == floor))
+            {
+                Some((_, mass)) => {
+                    self.wasted += OVERHEAD.saturating_sub(stretch.collected.states);
+                    self.tide.discard_top();
+                    self.apply(&stretch, mass)?;
+                }
+                // More mass has arrived within the stretch, so it is run again with all of it.
+                None => {
+                    self.wasted += OVERHEAD + stretch.collected.states;
+                    while self.tide.top() > Some(floor) {
+                        self.tide.drain_top()?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, stretch: &Stretch<F>, factor: F::Mass) -> Result<(), Exit> {
+        for &(key, part) in &stretch.exits {
+            let (mass, flow) = self.tide.mass(key)?;
+            flow.scale(part, factor).and_then(|share| flow.pour(mass, Number::ONE, share)).ok_or(Exit::Unusual)?;
+        }
+        let (flow, collected) = (&self.tide.flow, &mut self.tide.collected);
+        collected.states += stretch.collected.states;
+        flow.merge(&mut collected.earned, stretch.collected.earned, factor).ok_or(Exit::Unusual)?;
+        flow.merge(&mut collected.passed, stretch.collected.passed, factor).ok_or(Exit::Unusual)
+    }
+}

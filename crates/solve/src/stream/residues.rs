@@ -1,0 +1,170 @@
+//! Chance games and counts modulo a word.
+
+use dashu_int::UBig;
+use foregone_exact::{Modulus, residue};
+
+use super::backward::{Mark, Valuer};
+use super::forward::Flow;
+use super::{Found, Handles};
+use crate::{Edge, Game, Kind, Node, Number, Quantity, Step, Value};
+
+const CACHED_INVERSES: usize = 1 << 12;
+
+pub(super) struct Residues<'g, G> {
+    game: &'g G,
+    modulus: Modulus,
+    is_count: bool,
+    /// A weight below this, times a residue, is at most 2^62.
+    light: u64,
+    /// A multiple of the modulus above 2^62 and at most 2^63. Masses stay below it, and are not reduced further.
+    ceiling: u64,
+    /// Totals with their inverses, by the total's low bits.
+    inverses: Box<[(u64, u64); CACHED_INVERSES]>,
+    handles: Handles<Option<u64>>,
+}
+
+impl<G> Clone for Residues<'_, G> {
+    fn clone(&self) -> Self {
+        Self { inverses: self.inverses.clone(), handles: self.handles.clone(), ..*self }
+    }
+}
+
+impl<'g, G: Game> Residues<'g, G> {
+    pub fn new(game: &'g G, modulus: Modulus) -> Self {
+        let (light, ceiling) = ((1 << 62) / modulus.get(), (1 << 63) / modulus.get() * modulus.get());
+        let inverses = Box::new([(1, 1 % modulus.get()); CACHED_INVERSES]);
+        Self {
+            game,
+            modulus,
+            is_count: game.shape().kind == Kind::Count,
+            light,
+            ceiling,
+            inverses,
+            handles: Handles::new(),
+        }
+    }
+
+    /// Whether a residue and its mark fit a slot of the backward pass.
+    pub fn fits(modulus: Modulus) -> bool {
+        modulus.get() <= u64::from(u32::MAX - FIRST_VALUE)
+    }
+
+    fn residue(&mut self, number: Number) -> Option<u64> {
+        let modulus = UBig::from(self.modulus.get());
+        let convert = |quantity| match quantity {
+            Quantity::Finite(value) => u64::try_from(residue(&value, &modulus)?).ok(),
+            _ => None,
+        };
+        number.get().map_or_else(
+            |handle| self.handles.get(self.game, handle, convert),
+            |small| Some(self.modulus.signed(small.into())),
+        )
+    }
+
+    /// `weight` times a residue, not reduced, but at most 2^62.
+    #[inline(always)]
+    fn product(&mut self, weight: Number, residue: u64) -> Option<u64> {
+        if weight.word() < self.light { Some(weight.word() * residue) } else { self.heavy_product(weight, residue) }
+    }
+
+    #[inline(never)]
+    fn heavy_product(&mut self, weight: Number, residue: u64) -> Option<u64> {
+        Some(self.modulus.mul(self.residue(weight)?, residue))
+    }
+
+    #[inline(always)]
+    fn add(&self, mass: u64, product: u64) -> u64 {
+        (mass + product).min((mass + product).wrapping_sub(self.ceiling))
+    }
+
+    /// `total` is below the ceiling.
+    #[inline(always)]
+    fn divide(&mut self, mass: u64, kind: Node, total: u64) -> Option<u64> {
+        let total = if kind == Node::Chance { total } else { 1 };
+        let cached = &mut self.inverses[total as usize % CACHED_INVERSES];
+        if cached.0 != total {
+            *cached = (total, self.modulus.inverse(total)?);
+        }
+        Some(self.modulus.mul(mass, cached.1))
+    }
+}
+
+/// A slot below this is empty or open.
+const FIRST_VALUE: u32 = 2;
+
+impl<G: Game> Valuer for Residues<'_, G> {
+    type Slot = u32;
+
+    fn end(&self) -> u32 {
+        FIRST_VALUE
+    }
+
+    fn pack(_: Mark) -> u32 {
+        1
+    }
+
+    #[inline(always)]
+    fn mark(slot: u32) -> Mark {
+        if slot < FIRST_VALUE { Mark::Open(0) } else { Mark::Valued }
+    }
+
+    #[inline(always)]
+    fn value<'e>(&mut self, kind: Node, options: impl Iterator<Item = (Edge<'e>, u32)>) -> Option<u32> {
+        let (mut sum, mut total) = (0, 0);
+        for (edge, slot) in options {
+            let mut value = u64::from(slot - FIRST_VALUE);
+            if edge.reward(0) != Number::ZERO && edge.step() != Step::Reject {
+                let is_plain = !self.is_count || edge.step() == Step::Return;
+                value = self.modulus.add(value, self.residue(edge.reward(0)).filter(|_| is_plain)?);
+            }
+            let (product, weight) = (self.product(edge.weight(), value)?, self.product(edge.weight(), 1)?);
+            (sum, total) = (self.add(sum, product), self.add(total, weight));
+        }
+        Some(self.divide(sum, kind, total)? as u32 + FIRST_VALUE)
+    }
+
+    fn found(&self, slot: u32) -> Option<Found> {
+        Some(Found::Value(Value::Residue((slot - FIRST_VALUE).into())))
+    }
+}
+
+impl<G: Game> Flow for Residues<'_, G> {
+    type Mass = u64;
+    type Sum = u64;
+
+    const ZERO: u64 = 0;
+    const ONE: u64 = 1;
+
+    #[inline(always)]
+    fn share(&mut self, mass: u64, kind: Node, mut weights: impl Iterator<Item = Number> + Clone) -> Option<u64> {
+        let total =
+            weights.try_fold(0, |total, weight| self.product(weight, 1).map(|weight| self.add(total, weight)))?;
+        self.divide(mass, kind, total)
+    }
+
+    #[inline(always)]
+    fn pour(&mut self, mass: &mut u64, weight: Number, share: u64) -> Option<()> {
+        let product = self.product(weight, share)?;
+        *mass = self.add(*mass, product);
+        Some(())
+    }
+
+    fn earn(&mut self, sum: &mut u64, mass: u64, reward: Number) -> Option<()> {
+        let reward = self.residue(reward)?;
+        self.merge(sum, reward, mass)
+    }
+
+    fn scale(&self, mass: u64, factor: u64) -> Option<u64> {
+        Some(self.modulus.mul(mass % self.modulus.get(), factor))
+    }
+
+    fn merge(&self, sum: &mut u64, part: u64, factor: u64) -> Option<()> {
+        *sum = self.modulus.add(*sum, self.modulus.mul(part, factor));
+        Some(())
+    }
+
+    fn quotient(&self, earned: u64, passed: Option<u64>) -> Option<Found> {
+        let passed = passed.map_or(Some(1), |passed| self.modulus.inverse(passed).filter(|_| passed != 0))?;
+        Some(Found::Value(Value::Residue(self.modulus.mul(earned, passed).into())))
+    }
+}

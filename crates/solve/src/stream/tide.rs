@@ -1,0 +1,195 @@
+//! Mass that flows from higher keys to lower ones, in pages that are freed once it has left them.
+
+use std::collections::BTreeMap;
+
+use foregone_exact::Claim;
+
+use super::Exit;
+use super::forward::{Flow, Yield};
+use crate::store::mix;
+use crate::{Budget, Edge, Edges, Game, Kind, Step};
+
+pub(super) const PAGE_BITS: u32 = 8;
+const PAGE: usize = 1 << PAGE_BITS;
+const CACHE_BITS: u32 = 10;
+/// With more pages than this, nearly empty on average, the store of the backward pass is the better one.
+const SPARSE: (usize, u64) = (1 << 13, 8);
+
+struct Page<M> {
+    /// A bit for each state that is reached and not yet expanded. Its mass may still be zero.
+    reached: [u64; PAGE / 64],
+    masses: [M; PAGE],
+}
+
+pub(super) struct Tide<'a, G: Game, F: Flow> {
+    game: &'a G,
+    budget: &'a Budget,
+    scratch: G::Scratch,
+    edges: Edges,
+    pub flow: F,
+    /// Whether some plays count more or less than once, so that a reward on the way cannot be added up at once.
+    is_weighted: bool,
+    pages: Vec<Page<F::Mass>>,
+    free: Vec<u32>,
+    /// The pages in use, by the high bits of their keys, and a cache of them.
+    directory: BTreeMap<u64, u32>,
+    cache: Box<[(u64, u32); 1 << CACHE_BITS]>,
+    pub collected: Yield<F>,
+    pages_done: u64,
+    claim: Claim<'a>,
+}
+
+const VACANT: (u64, u32) = (u64::MAX, 0);
+
+#[inline(always)]
+fn cache_line(high: u64) -> usize {
+    (mix(high) >> (64 - CACHE_BITS)) as usize
+}
+
+impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
+    pub fn new(game: &'a G, flow: F, budget: &'a Budget) -> Self {
+        let shape = game.shape();
+        Self {
+            game,
+            budget,
+            scratch: game.scratch(),
+            edges: Edges::new(shape),
+            flow,
+            is_weighted: shape.rejects || shape.kind == Kind::Count,
+            pages: Vec::new(),
+            free: Vec::new(),
+            directory: BTreeMap::new(),
+            cache: Box::new([VACANT; 1 << CACHE_BITS]),
+            collected: Yield::default(),
+            pages_done: 0,
+            claim: Claim::empty(budget),
+        }
+    }
+
+    /// Pours in the start of case 0.
+    pub fn start(&mut self) -> Result<(), Exit> {
+        let mut edges = Edges::new(self.game.shape());
+        self.game.start(&mut self.scratch, 0, &mut edges)?;
+        self.follow(edges.get(0), F::ONE, u64::MAX)
+    }
+
+    /// The states that hold mass, from the highest key down, page by page.
+    pub fn pending(&self) -> impl Iterator<Item = impl Iterator<Item = (u64, F::Mass)>> {
+        self.directory.iter().rev().map(|(&high, &index)| {
+            let page = &self.pages[index as usize];
+            let lows = (0..PAGE / 64).rev().flat_map(|word| bits(page.reached[word]).map(move |bit| 64 * word + bit));
+            lows.map(move |low| (high << PAGE_BITS | low as u64, page.masses[low]))
+        })
+    }
+
+    /// The high bits of the highest page.
+    pub fn top(&self) -> Option<u64> {
+        self.directory.last_key_value().map(|(&high, _)| high)
+    }
+
+    /// The mass of `key`, which is now reached.
+    #[inline(always)]
+    pub fn mass(&mut self, key: u64) -> Result<(&mut F::Mass, &mut F), Exit> {
+        let (high, low) = (key >> PAGE_BITS, key as usize % PAGE);
+        let cached = self.cache[cache_line(high)];
+        let index = if cached.0 == high { cached.1 } else { self.open(high)? };
+        let page = &mut self.pages[index as usize];
+        page.reached[low / 64] |= 1 << (low % 64);
+        Ok((&mut page.masses[low], &mut self.flow))
+    }
+
+    #[inline(never)]
+    fn open(&mut self, high: u64) -> Result<u32, Exit> {
+        if !self.directory.contains_key(&high) && self.free.is_empty() {
+            if self.pages.len() > SPARSE.0
+                && self.collected.states < SPARSE.1 * self.pages_done.max(self.pages.len() as u64)
+            {
+                return Err(Exit::Unordered);
+            }
+            self.claim.grow(size_of::<Page<F::Mass>>() + 32)?;
+            self.free.push(self.pages.len() as u32);
+            self.pages.push(Page { reached: [0; PAGE / 64], masses: [F::ZERO; PAGE] });
+        }
+        let index = *self.directory.entry(high).or_insert_with(|| self.free.pop().expect("one was made"));
+        self.cache[cache_line(high)] = (high, index);
+        Ok(index)
+    }
+
+    /// Forgets the highest page.
+    pub fn discard_top(&mut self) {
+        let Some((high, index)) = self.directory.pop_last() else { return };
+        let page = &mut self.pages[index as usize];
+        for (word, reached) in page.reached.iter_mut().enumerate() {
+            bits(std::mem::take(reached)).for_each(|bit| page.masses[64 * word + bit] = F::ZERO);
+        }
+        self.cache[cache_line(high)] = VACANT;
+        self.free.push(index);
+    }
+
+    /// Expands the states of the highest page.
+    pub fn drain_top(&mut self) -> Result<(), Exit> {
+        let Some((&high, &index)) = self.directory.last_key_value() else { return Ok(()) };
+        if self.budget.is_stopped() {
+            return Err(crate::Halt::Budget.into());
+        }
+        let mut edges = std::mem::replace(&mut self.edges, Edges::new(self.game.shape()));
+        for word in (0..PAGE / 64).rev() {
+            while let Some(bit) = self.pages[index as usize].reached[word].checked_ilog2() {
+                let (page, low) = (&mut self.pages[index as usize], 64 * word + bit as usize);
+                page.reached[word] ^= 1 << bit;
+                let (key, mass) = (high << PAGE_BITS | low as u64, std::mem::replace(&mut page.masses[low], F::ZERO));
+                edges.clear();
+                let kind = self.game.expand(&mut self.scratch, &[key], &mut edges)?;
+                let options = edges.buffer().as_chunks::<4>().0.iter().map(|words| Edge::single(words));
+                let share = self.flow.share(mass, kind, options.clone().map(Edge::weight)).ok_or(Exit::Unusual)?;
+                for edge in options {
+                    self.follow(edge, share, key)?;
+                }
+                self.collected.states += 1;
+            }
+        }
+        self.edges = edges;
+        self.pages_done += 1;
+        self.discard_top();
+        Ok(())
+    }
+
+    /// Sends `share` times its weight along an edge from the key `from`.
+    #[inline(always)]
+    fn follow(&mut self, edge: Edge, share: F::Mass, from: u64) -> Result<(), Exit> {
+        if edge.step() == Step::Goto && edge.key()[0] < from {
+            let (mass, flow) = self.mass(edge.key()[0])?;
+            flow.pour(mass, edge.weight(), share).ok_or(Exit::Unusual)?;
+            if edge.reward(0) == crate::Number::ZERO {
+                return Ok(());
+            }
+        }
+        self.collect(edge, share, from)
+    }
+
+    #[inline(never)]
+    fn collect(&mut self, edge: Edge, share: F::Mass, from: u64) -> Result<(), Exit> {
+        match edge.step() {
+            Step::Goto if edge.key()[0] >= from => return Err(Exit::Unordered),
+            Step::Goto if self.is_weighted => return Err(Exit::Unusual),
+            Step::Fault | Step::Part => return Err(Exit::Unusual),
+            Step::Reject => return Ok(()),
+            Step::Goto | Step::Return => {}
+        }
+        let mut mass = F::ZERO;
+        self.flow.pour(&mut mass, edge.weight(), share).ok_or(Exit::Unusual)?;
+        if self.is_weighted {
+            self.flow.earn(&mut self.collected.passed, mass, crate::Number::ONE).ok_or(Exit::Unusual)?;
+        }
+        self.flow.earn(&mut self.collected.earned, mass, edge.reward(0)).ok_or(Exit::Unusual)
+    }
+}
+
+/// The set bits, from the highest down.
+fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = word.checked_ilog2()?;
+        word ^= 1 << bit;
+        Some(bit as usize)
+    })
+}
