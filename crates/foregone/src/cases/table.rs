@@ -67,7 +67,8 @@ impl<'a> Rows<'a> {
     fn next(&mut self, row: &mut StringRecord) -> bool {
         while self.0.read_record(row).expect("text in memory, in rows of any length, can be read") {
             // Not any `#`: a spreadsheet's `#DIV/0!` must not make its row vanish.
-            if filled(row).next().is_some_and(|cell| cell != "#" && !cell.starts_with("# ") && !cell.starts_with("```")) {
+            if filled(row).next().is_some_and(|cell| cell != "#" && !cell.starts_with("# ") && !cell.starts_with("```"))
+            {
                 return true;
             }
         }

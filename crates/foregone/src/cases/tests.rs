@@ -71,7 +71,7 @@ fn bad_tables_name_their_cause() {
         ("n,n\n1,2\n", "twice"),
         ("n,p\r\n\r\n1\r\n", "line 3: cannot read `p`: it has no value"),
         ("n,p\n#DIV/0!,1\n2,1\n", "line 2: cannot read `n`"),
-("n\n1,2\n", "line 2: `2` is under no name"),
+        ("n\n1,2\n", "line 2: `2` is under no name"),
         ("hand,n\n(1,2),3\n", "double quotes"),
         ("n,p\n\"1,000\",1\n", "ambiguous"),
         ("n;p\n1.000;1\n", "ambiguous"),

@@ -44,7 +44,7 @@ impl Model {
         })
     }
 
-    fn check(&self, options: &Options) -> Result<(), Error> {
+    pub(crate) fn check(&self, options: &Options) -> Result<(), Error> {
         let kind = self.kind();
         let refusal = if options.numbers == Numbers::Modulo(0u8.into()) {
             return Err(Error::usage("the modulus must be positive"));

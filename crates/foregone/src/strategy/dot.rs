@@ -21,7 +21,7 @@ impl Model {
     pub fn graph(&self, most: usize, question: &Question, run: &Run) -> Result<String, Error> {
         let case = self.only_case("`graph`")?;
         run.perform(|| {
-            let method = self.solve(question, run)?[0].method;
+            let method = self.method_for(question, run)?;
             Job::new(self, question, run).guide(case, method, |guide| {
                 let (text, names, open) = (String::new(), FxHashMap::default(), VecDeque::new());
                 Drawing { guide, most, text, names, open }.draw()

@@ -168,7 +168,7 @@ impl Guide<'_> {
         self.job.run.check()?;
         let position = match (&mut self.oracle, place) {
             (Oracle::Impartial(_), _) => return self.impartial_turn(place),
-            (Oracle::Graph(graph), Place::State(state)) if detail == Detail::Best => Some(graph.position(state)?),
+            (Oracle::Graph(graph), Place::State(state)) if detail == Detail::Best => Some(graph.best(state)?),
             (Oracle::Graph(graph), Place::State(state)) => Some(graph.position(state)?),
             (Oracle::Graph(graph), _) => Some(graph.start(0)?),
             (Oracle::Search(search), Place::State(state)) if detail == Detail::Best => search.best(state)?,
@@ -194,7 +194,7 @@ impl Guide<'_> {
             weight: if let Quantity::Finite(weight) = choice.weight { weight } else { RBig::ONE },
             rewards: choice.rewards,
             value: value(choice.values),
-            plays: None,
+            plays: choice.plays.map(|plays| Number::new(plays, self.numbers())),
             winner: None,
             change: None,
         });
@@ -264,7 +264,8 @@ impl Guide<'_> {
             let earlier = match earlier {
                 Quantity::Finite(reward) if reward.is_zero() => continue,
                 Quantity::Finite(reward) => {
-                    let plays = way.plays.as_ref().and_then(Number::finite).unwrap_or(RBig::ONE);
+                    let plays =
+                        if self.job.model.kind() == Kind::Count { way.plays.as_ref()?.finite()? } else { RBig::ONE };
                     Number::from_exact(reward * plays, self.numbers())?
                 }
                 infinity => Number::Infinity { negative: *infinity == Quantity::NegativeInfinity },

@@ -10,7 +10,7 @@ pub(crate) use guide::{Detail, Guide, Place, Progress, Turn};
 pub use play::Seat;
 
 use crate::solving::{Job, Setback};
-use crate::{Datum, Error, Kind, Method, Model, Number, Value};
+use crate::{Datum, Error, Kind, Method, Model, Number, Question, Run, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Show {
@@ -95,6 +95,13 @@ impl Model {
                 .help("players come from `choose`, `maximize`, `minimize` and `@impartial`")),
             _ => Ok(()),
         }
+    }
+
+    /// How the one case is best solved. Only a try shows whether search will do, and it never does under chance.
+    fn method_for(&self, question: &Question, run: &Run) -> Result<Method, Error> {
+        self.check(&question.options)?;
+        let may_search = self.has_players() && !self.rules.chance;
+        Ok(if may_search { self.solve(question, run)?[0].method } else { Method::Graph })
     }
 
     pub(crate) fn only_case(&self, what: &str) -> Result<&[Datum], Error> {

@@ -34,7 +34,7 @@ impl Model {
         let case = self.only_case("`play`")?;
         let side = seat.side.map(|side| self.side(side)).transpose()?;
         run.perform(|| {
-            let method = self.solve(question, run)?[0].method;
+            let method = self.method_for(question, run)?;
             Job::new(self, question, run).guide(case, method, |guide| {
                 run.stop_the_clock();
                 (seat.ready)();
