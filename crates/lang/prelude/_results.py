@@ -1,6 +1,16 @@
 """The end of a play of a chance, score or count model."""
 
-from _engine import _finish, _finish_label, _is_number, _model_kind, _refuse, _special, _type, _want_labels, _wants_labels
+from _engine import (
+    _finish,
+    _finish_label,
+    _is_number,
+    _model_kind,
+    _refuse,
+    _special,
+    _type,
+    _want_labels,
+    _wants_labels,
+)
 
 
 def _result(value):

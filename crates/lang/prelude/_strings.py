@@ -235,7 +235,7 @@ def repr(value):
     if method is not None:
         return method(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(repr(key) + ": " + repr(item) for key, item in value.items()) + "}"
+        return "{" + ", ".join(repr(key) + ": " + repr(item) for key, item in value._pairs()) + "}"
     if not isinstance(value, (list, tuple, set)):
         return "<" + _type(value).__name__ + ">"
     inside = ", ".join(repr(item) for item in value)

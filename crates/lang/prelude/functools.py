@@ -56,7 +56,9 @@ class cached_property:
 
 
 def total_ordering(cls):
-    less, at_most, greater, at_least = [_inherited(cls, None, name) for name in ("__lt__", "__le__", "__gt__", "__ge__")]
+    less, at_most, greater, at_least = [
+        _inherited(cls, None, name) for name in ("__lt__", "__le__", "__gt__", "__ge__")
+    ]
 
     def is_less(a, b):
         if less is not None:

@@ -111,7 +111,9 @@ def dist(p, q):
 
 
 def _irrational():
-    _refuse("this value is irrational, so the answer cannot be exact", "write it as a decimal, or use `foregone simulate`")
+    _refuse(
+        "this value is irrational, so the answer cannot be exact", "write it as a decimal, or use `foregone simulate`"
+    )
 
 
 def _transcendental(name, x, at, value):

@@ -61,7 +61,7 @@ pub enum Role {
     Property,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Class {
     pub name: Name,
     /// What the body binds, in order.

@@ -142,7 +142,11 @@ def unique(ar, return_counts=False):
     items = ar._flat()
     values = list(set(items))
     distinct = ndarray(values, (len(values),), ar.dtype)
-    return (distinct, ndarray([items.count(value) for value in values], (len(values),), int)) if return_counts else distinct
+    return (
+        (distinct, ndarray([items.count(value) for value in values], (len(values),), int))
+        if return_counts
+        else distinct
+    )
 
 
 def bincount(x, minlength=0):

@@ -14,6 +14,7 @@ const NUMBERS: &str = "Fraction abs all any argmax argmin average bisect bisect_
     round startswith total";
 /// In numpy these give an array only when they are asked for several values.
 const DRAWS: &str = "binomial geometric hypergeometric integers rand randint random random_integers uniform";
+const ARRAYS: &str = "arange array empty full ones zeros";
 const TEXTS: &str = "bin capitalize chr format hex join ljust lower repr rjust str strip title upper zfill";
 /// These give an item of an argument, or an argument.
 const PICKS: &str =
@@ -220,19 +221,41 @@ impl Analysis<'_> {
                 }
                 self.tuple(node, &columns)
             }
-            _ => {
-                // Rows of an array, tuples of `product`, values of `defaultdict(list)`, or the arguments themselves.
-                let inner = self.number(Object::Made(node.id, 1));
-                self.put_item(inner, None, &items);
-                result.extend(callables);
-                let deeper = self.items(node, &items);
-                let kept = if among("array asarray", name) { Objects::new() } else { passed(arguments) };
-                let held = among("dict repeat fromkeys SimpleNamespace", name) || name.is_empty();
+            "dict" | "fromkeys" | "repeat" | "SimpleNamespace" | "" => {
                 for (keyword, argument) in arguments.iter().filter_map(|argument| Some((argument.keyword()?, argument)))
                 {
                     self.put(Place::Field(made, keyword.into()), &argument.values);
                 }
-                [inner].into_iter().chain(items).chain(if held { &kept | &deeper } else { Objects::new() }).collect()
+                result.extend(callables);
+                let pairs = if name == "dict" { self.items(node, &items) } else { Objects::new() };
+                let whole = arguments.iter().enumerate().filter(|(index, it)| {
+                    it.keyword().is_some() || (*index > 0 && name != "dict") || !among("dict fromkeys", name)
+                });
+                whole.flat_map(|(_, argument)| &argument.values).copied().chain(items).chain(pairs).collect()
+            }
+            _ => {
+                // The rows of an array, the tuples of `product`, the values of `defaultdict(list)`.
+                let is = |objects: &Objects, test: &dyn Fn(&Object) -> bool| {
+                    objects.iter().any(|&it| test(self.flow.object(it)))
+                };
+                let nested = match name {
+                    "defaultdict" => is(
+                        &passed(arguments),
+                        &|it| matches!(it, &Object::Library(var) if !among("int float bool", self.tree.name(var))),
+                    ),
+                    _ if among(ARRAYS, name) || among(DRAWS, name) => {
+                        is(&items, &Object::is_container)
+                            || is(&passed(arguments), &|it| matches!(it, Object::Tuple(_)))
+                            || (name == "rand" && arguments.len() > 1)
+                            || (name != "array" && is(&passed(arguments), &Object::is_container))
+                    }
+                    _ => true,
+                };
+                let (inner, deeper) = (self.number(Object::Made(node.id, 1)), self.items(node, &items));
+                self.put_item(inner, None, &(&items | &deeper));
+                result.extend(callables);
+                let copied = |it: &Obj| name == "array" && self.flow.object(*it).is_container();
+                items.into_iter().filter(|it| !copied(it)).chain(nested.then_some(inner)).collect()
             }
         };
         self.put_item(made, None, &inside);

@@ -1,12 +1,16 @@
 //! Which functions and which statements of the library a program can reach, going by names.
 
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Datum;
 use crate::advice::among;
-use crate::bytecode::{ModuleId, Name};
-use crate::syntax::Tree;
-use crate::tree::{Collection, FunctionRef, Home, Kind, Node, Role, Var};
+use crate::bytecode::{Compare, ModuleId, Name};
+use crate::syntax::{Tree, prelude};
+use crate::tree::{Class, Collection, FunctionRef, Home, Kind, Node, Var};
 
 /// The classes that the evaluator looks up in `builtins`, apart from those whose names end in `Error`.
 const ALWAYS: &str =
@@ -27,52 +31,135 @@ struct Linker<'a> {
     /// The library's statements that were converted, by module and offset.
     converted: FxHashSet<(ModuleId, usize)>,
     variables: FxHashSet<Var>,
+    /// Classes that are only compared with. Unless something else mentions one, it has no instances and needs no body.
+    compared: Vec<Var>,
     attributes: FxHashSet<Name>,
     /// Methods whose names have not been used yet.
-    waiting: FxHashMap<Name, Vec<FunctionRef>>,
+    waiting: FxHashMap<Name, Vec<Method>>,
     /// Modules that are used as values.
     modules: Vec<ModuleId>,
     pending: Vec<Pending>,
 }
 
+struct Method {
+    /// An index into [`Reached::library`].
+    class: usize,
+    range: Range<usize>,
+}
+
 enum Pending {
     Function(FunctionRef),
     Definitions(ModuleId, Name),
+    Method(Method),
 }
 
 pub fn link(tree: &mut Tree, roots: &[FunctionRef]) -> Reached {
-    let (reached, converted, variables, attributes, waiting, modules, pending) = Default::default();
-    let mut linker = Linker { tree, reached, converted, variables, attributes, waiting, modules, pending };
+    let (reached, converted, variables, compared, attributes, waiting, modules, pending) = Default::default();
+    let mut linker = Linker { tree, reached, converted, variables, compared, attributes, waiting, modules, pending };
     for name in linker.tree.names(Tree::BUILTINS) {
         if name.starts_with("_rt_") || name.ends_with("Error") || among(ALWAYS, &name) {
             linker.member(Tree::BUILTINS, &name);
         }
     }
     roots.iter().for_each(|&root| linker.function(root));
-    linker.run();
+    while let Some(pending) = linker.pending.pop() {
+        match pending {
+            Pending::Function(function) => linker.visit(&linker.tree[function].body.clone()),
+            Pending::Definitions(module, name) => linker.definitions(module, &name),
+            Pending::Method(method) => linker.method(method),
+        }
+    }
+    linker.empty_classes();
+    for var in Vec::from_iter(linker.variables.iter().copied()) {
+        let name = linker.tree[var].name.clone().unwrap_or_default();
+        if linker.tree.lookup(Tree::BUILTINS, &name) == Some(Kind::Variable(var)) {
+            linker.reached.members.push((Tree::BUILTINS, name, var));
+        }
+    }
+    linker.reached.members.sort();
     let Linker { tree, mut reached, .. } = linker;
     reached.library = in_running_order(tree, reached.library);
     reached
 }
 
 impl Linker<'_> {
-    fn run(&mut self) {
-        while let Some(pending) = self.pending.pop() {
-            match pending {
-                Pending::Function(function) => {
-                    self.tree.complete(function);
-                    self.visit(&self.tree[function].body.clone());
-                }
-                Pending::Definitions(module, name) => {
-                    for range in [self.tree.definitions(module, &name), self.tree.definitions(module, "")].concat() {
-                        if self.converted.insert((module, range.start)) {
-                            let statement = self.tree.library_statement(module, range);
-                            self.visit(&statement);
-                            self.reached.library.push(statement);
-                        }
-                    }
+    fn text(&self, module: ModuleId) -> Arc<str> {
+        self.tree.sources.files[module.0 as usize].text.clone()
+    }
+
+    fn definitions(&mut self, module: ModuleId, name: &str) {
+        let text = self.text(module);
+        for range in [self.tree.definitions(module, name), self.tree.definitions(module, "")].concat() {
+            if !self.converted.insert((module, range.start)) {
+                continue;
+            }
+            let (whole, class) = (&text[range.clone()], self.reached.library.len());
+            let mut code = whole.to_owned();
+            for (name, inner) in if whole.starts_with("class ") { prelude::optional_methods(whole) } else { Vec::new() }
+            {
+                // Blanked out, so that what follows keeps its place.
+                code.replace_range(inner.clone(), &format!("    pass{}\n", "#".repeat(inner.len() - 9)));
+                let method = Method { class, range: range.start + inner.start..range.start + inner.end };
+                match self.attributes.contains(name) {
+                    true => self.pending.push(Pending::Method(method)),
+                    false => self.waiting.entry(name.into()).or_default().push(method),
                 }
             }
+            let statement = self.tree.library_statement(module, &code, range.start);
+            self.visit(&statement);
+            self.reached.library.push(statement);
+        }
+    }
+
+    /// Converts a method as a class of its own, and moves it to the real one.
+    fn method(&mut self, Method { class, range }: Method) {
+        fn class_in(statement: &mut Node) -> Option<(&mut Class, &mut Node)> {
+            let Node { kind: Kind::Class(class), parts, .. } = statement.parts.last_mut()?.parts.last_mut()? else {
+                return None;
+            };
+            Some((Rc::make_mut(class), parts.first_mut()?))
+        }
+        let module = ModuleId(self.reached.library[class].span.file);
+        let Some(head) =
+            class_in(&mut self.reached.library[class]).map(|(class, _)| format!("class {}:\n", class.name))
+        else {
+            return;
+        };
+        let code = format!("{head}{}", &self.text(module)[range.clone()]);
+        let mut alone = self.tree.library_statement(module, &code, range.start - head.len());
+        self.visit(&alone);
+        if let Some(((real, body), (own, more))) = class_in(&mut self.reached.library[class]).zip(class_in(&mut alone))
+        {
+            real.attributes.append(&mut own.attributes);
+            body.parts.append(&mut more.parts);
+        }
+    }
+
+    /// Where the library's class that a node names is defined.
+    fn class_definition(&self, var: Var) -> Option<(ModuleId, Range<usize>)> {
+        let Home::Module(module) = self.tree[var].home else { return None };
+        let [range] = self.tree.definitions(module, self.tree.name(var)).try_into().ok()?;
+        self.text(module)[range.clone()].starts_with("class ").then_some((module, range))
+    }
+
+    fn empty_classes(&mut self) {
+        while let Some(var) = self.compared.pop() {
+            let Some((module, range)) = self.class_definition(var).filter(|_| self.variables.insert(var)) else {
+                continue;
+            };
+            let code = format!("{} pass", self.text(module)[range.clone()].lines().next().unwrap_or_default());
+            let statement = self.tree.library_statement(module, &code, range.start);
+            self.compared.extend(statement.all().filter_map(Node::variable));
+            self.reached.library.push(statement);
+        }
+    }
+
+    fn compare_with(&mut self, node: &Node) {
+        match node.kind {
+            Kind::Variable(var) if self.variables.contains(&var) => {}
+            Kind::Variable(var) if self.class_definition(var).is_some() => self.compared.push(var),
+            Kind::Tuple => node.parts.iter().for_each(|part| self.compare_with(part)),
+            _ => self.visit(node),
         }
     }
 
@@ -80,18 +167,21 @@ impl Linker<'_> {
         match &node.kind {
             Kind::Variable(var) => self.variable(*var),
             Kind::Attribute(name) => self.attribute(name),
-            Kind::Call
-                if self
-                    .tree
-                    .library_call(node)
-                    .is_some_and(|(name, _)| among("getattr hasattr methodcaller attrgetter", name)) =>
-            {
-                for part in node.parts.iter().flat_map(Node::all) {
-                    if let Kind::Constant(Datum::Str(name)) = &part.kind {
-                        self.attribute(name);
+            Kind::Compare(Compare::Is) => return node.parts.iter().for_each(|part| self.compare_with(part)),
+            Kind::Call => match self.tree.library_call(node) {
+                Some(("isinstance", [value, classes])) => {
+                    [&node.parts[0], value].into_iter().for_each(|part| self.visit(part));
+                    return self.compare_with(classes);
+                }
+                Some(("getattr" | "hasattr" | "methodcaller" | "attrgetter", arguments)) => {
+                    for argument in arguments {
+                        if let Kind::Constant(Datum::Str(name)) = &argument.kind {
+                            self.attribute(name);
+                        }
                     }
                 }
-            }
+                _ => {}
+            },
             Kind::Dict | Kind::Collect(Collection::Dict, _) => self.member(Tree::BUILTINS, &"dict".into()),
             Kind::Collect(Collection::List, _) => self.attribute("append"),
             Kind::Collect(Collection::Set, _) => {
@@ -104,23 +194,7 @@ impl Linker<'_> {
                 names.sort();
                 names.iter().for_each(|name| self.member(*module, name));
             }
-            Kind::Class(class) => {
-                // A method that the class's body names, as in `__radd__ = __add__`, is used under another name.
-                let values = node.parts[0].parts.iter().filter(|statement| statement.kind == Kind::Assign);
-                for var in values.flat_map(|assign| assign.parts[1].all()).filter_map(Node::variable) {
-                    if let Some((name, _)) = class.attributes.iter().find(|(_, other)| *other == var) {
-                        self.attribute(name);
-                    }
-                }
-            }
-            Kind::Function(id) => {
-                let function = &self.tree[*id];
-                let optional = function.library && function.role != Role::Function && !function.name.starts_with("__");
-                match optional && !self.attributes.contains(&function.name) {
-                    true => self.waiting.entry(function.name.clone()).or_default().push(*id),
-                    false => self.function(*id),
-                }
-            }
+            Kind::Function(function) => self.function(*function),
             _ => {}
         }
         node.parts.iter().for_each(|part| self.visit(part));
@@ -147,7 +221,7 @@ impl Linker<'_> {
         }
         let name = Name::from(name);
         self.attributes.insert(name.clone());
-        self.waiting.remove(&name).into_iter().flatten().for_each(|method| self.function(method));
+        self.pending.extend(self.waiting.remove(&name).into_iter().flatten().map(Pending::Method));
         self.modules.clone().into_iter().for_each(|module| self.member(module, &name));
     }
 

@@ -42,7 +42,7 @@ pub fn program(
     }
 
     let (functions, lowered, globals, names, free) = Default::default();
-    let mut output = Output { tree, reached: reached.functions, functions, lowered, globals, names, free };
+    let mut output = Output { tree, functions, lowered, globals, names, free };
     let ids = roots.iter().map(|&root| output.function(root)).collect();
     let members: Vec<_> =
         reached.members.into_iter().map(|(module, name, var)| (module, name, output.global(var))).collect();
@@ -65,7 +65,6 @@ pub fn program(
 
 struct Output {
     tree: Tree,
-    reached: FxHashSet<FunctionRef>,
     functions: Vec<bytecode::Function>,
     lowered: FxHashMap<FunctionRef, FunctionId>,
     globals: FxHashMap<Var, GlobalId>,
@@ -122,9 +121,7 @@ impl Output {
             Kind::Variable(var) | Kind::Unbind(var) if matches!(self.tree[var].home, Home::Local(_)) => {
                 found.all.insert(var);
             }
-            Kind::Function(function) if self.reached.contains(&function) => {
-                found.captured.extend(&*self.free(function))
-            }
+            Kind::Function(function) => found.captured.extend(&*self.free(function)),
             Kind::Collect(Collection::Generator(scope), _) => {
                 let each = &node.parts[0].parts;
                 found.captured.extend(self.outside(&[&each[0], &each[2]], scope));

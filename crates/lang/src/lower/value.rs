@@ -120,15 +120,11 @@ impl Writer<'_> {
         arguments.iter().map(lower).collect()
     }
 
-    /// Methods that nothing reaches are left out.
     fn class(&mut self, to: Register, class: &Class, body: &Node, bases: &[Node]) -> Op {
-        let (bases, mut left_out) = (self.values(bases), Vec::new());
-        for statement in &body.parts {
-            let unreached = |node: &Node| matches!(node.kind, Kind::Function(id) if !self.output.reached.contains(&id));
-            if statement.all().any(unreached) { left_out.extend(statement.binds()) } else { self.statement(statement) }
-        }
-        let kept = class.attributes.iter().filter(|(_, var)| !left_out.contains(var));
-        let attributes = kept.map(|(name, var)| (name.clone(), self.load(*var, body.span))).collect();
+        let bases = self.values(bases);
+        self.statement(body);
+        let attributes =
+            class.attributes.iter().map(|(name, var)| (name.clone(), self.load(*var, body.span))).collect();
         Op::MakeClass { to, name: class.name.clone(), bases, attributes, annotated: class.annotated.clone() }
     }
 

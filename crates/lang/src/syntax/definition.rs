@@ -7,39 +7,12 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 
 use super::bindings::Bindings;
 use super::convert::{Converter, Place};
-use super::modules::{Binding, Deferred};
+use super::modules::Binding;
 use crate::Span;
 use crate::bytecode::{Name, Parameter, Passing};
 use crate::tree::{Class, Function, FunctionRef, Home, Kind, Node, Role};
 
 impl Converter<'_> {
-    /// Top-level statements of the library. The bodies of their methods are set aside until they are reached.
-    pub fn library_statements(&mut self, body: &mut [Stmt]) -> Node {
-        let mut aside = Vec::new();
-        for class in body.iter_mut().filter_map(Stmt::as_class_def_stmt_mut) {
-            for method in class.body.iter_mut().filter_map(Stmt::as_function_def_stmt_mut) {
-                let (module, offset, body) = (self.module, self.offset, std::mem::take(&mut method.body));
-                aside.push((
-                    self.span(&method.name),
-                    Deferred { module, offset, class: class.name.as_str().into(), body },
-                ));
-            }
-        }
-        let first = self.tree.functions.len();
-        let block = self.block(body, Span { file: self.module.0, start: self.offset, end: self.offset });
-        let mut aside = aside.into_iter().peekable();
-        for (index, function) in self.tree.functions.iter().enumerate().skip(first) {
-            let method = aside.next_if(|(name, _)| (function.span.start..function.span.end).contains(&name.start));
-            self.tree.deferred.extend(method.map(|(_, method)| (FunctionRef(index as u32), method)));
-        }
-        block
-    }
-
-    pub fn deferred_method(&mut self, function: FunctionRef, class: Name, body: &[Stmt]) {
-        self.place.class = Some(class);
-        self.statements_of(function, body);
-    }
-
     pub fn function_definition(&mut self, definition: &ast::StmtFunctionDef) -> Node {
         let span = Span { end: self.span(&*definition.parameters).end, ..self.span(&definition.name) };
         let target = self.name_target(&definition.name, span);

@@ -196,6 +196,7 @@ impl Converter<'_> {
             ("super", Some(class), Some(receiver)) if arguments.is_empty() => {
                 arguments = vec![self.resolve(&class.clone()).at(span), receiver.at(span)];
             }
+            _ if self.library => {}
             _ if advice::only_shows(name) => return Kind::Show.with(arguments, span),
             _ if advice::is_progress_bar(name) && arguments.first().is_some_and(is_positional) => {
                 let counts = name.ends_with("trange");

@@ -4,7 +4,6 @@ use std::ops::{Index, Range};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use ruff_python_ast as ast;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Bindings, Import, declared_global};
@@ -30,18 +29,9 @@ pub struct Tree {
     pub statements: Vec<Node>,
     /// The first thing that went wrong.
     pub(super) error: Option<Error>,
-    /// Methods of the library whose bodies are converted only if they are reached.
-    pub(super) deferred: FxHashMap<FunctionRef, Deferred>,
     folder: Option<PathBuf>,
     found: FxHashMap<(Name, bool), Option<ModuleId>>,
     scopes: u32,
-}
-
-pub(super) struct Deferred {
-    pub module: ModuleId,
-    pub offset: u32,
-    pub class: Name,
-    pub body: ast::Suite,
 }
 
 pub struct Module {
@@ -327,23 +317,15 @@ impl Tree {
         self[module].definitions.get(name).cloned().unwrap_or_default()
     }
 
-    pub fn library_statement(&mut self, module: ModuleId, range: Range<usize>) -> Node {
-        let (text, offset) = (self.sources.files[module.0 as usize].text.clone(), range.start as u32);
-        match parse::module(&text[range], module.0) {
-            Ok(mut body) => Converter::new(self, module, offset).library_statements(&mut body),
-            Err(mut fault) => {
-                let span = &mut fault.places[0].0;
-                (span.start, span.end) = (span.start + offset, span.end + offset);
-                self.report(fault);
-                Node::pass(Span::default())
+    /// `code` stands at `offset` in a library module.
+    pub fn library_statement(&mut self, module: ModuleId, code: &str, offset: usize) -> Node {
+        let span = Span { file: module.0, start: offset as u32, end: offset as u32 };
+        match parse::module(code, module.0) {
+            Ok(body) => Converter::new(self, module, span.start).block(&body, span),
+            Err(fault) => {
+                self.report(Fault::new(fault.message, span));
+                Node::pass(span)
             }
-        }
-    }
-
-    /// Makes sure that the function has its body.
-    pub fn complete(&mut self, function: FunctionRef) {
-        if let Some(Deferred { module, offset, class, body }) = self.deferred.remove(&function) {
-            Converter::new(self, module, offset).deferred_method(function, class, &body);
         }
     }
 }

@@ -52,3 +52,30 @@ fn purpose(line: &str) -> Purpose<'_> {
     let names: Vec<_> = names.take_while(|name| name.chars().all(in_name)).collect();
     if names.is_empty() { Purpose::Runs } else { Purpose::Defines(names) }
 }
+
+/// The methods of a class that matter only if their names are used, each with all its definitions.
+pub fn optional_methods(class: &str) -> Vec<(&str, Range<usize>)> {
+    let mut members: Vec<(&str, Range<usize>)> = Vec::new();
+    let (mut offset, mut decorated, mut others) = (0, None, String::new());
+    for line in class.split_inclusive('\n') {
+        let member = line
+            .strip_prefix("    ")
+            .filter(|rest| rest.starts_with(|it: char| it.is_ascii_alphabetic() || "_@".contains(it)));
+        if let Some(member) = member {
+            let start = *decorated.get_or_insert(offset);
+            if !member.starts_with('@') {
+                let name = member.strip_prefix("def ").and_then(|rest| rest.split('(').next()).unwrap_or_default();
+                others.push_str(if name.is_empty() { member } else { "" });
+                if members.last().is_none_or(|(last, _)| *last != name) {
+                    members.last_mut().into_iter().for_each(|(_, range)| range.end = start);
+                    members.push((name, start..class.len()));
+                }
+                decorated = None;
+            }
+        }
+        offset += line.len();
+    }
+    // As in `__add__ = _refuse`, a method may be used under another name.
+    members.retain(|(name, _)| !name.is_empty() && !name.starts_with("__") && !others.contains(&format!("= {name}\n")));
+    members
+}

@@ -2,6 +2,7 @@
 
 mod entries;
 
+use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
 use super::context::Context;
@@ -353,20 +354,26 @@ impl Reader<'_> {
         }
         let later = (std::mem::take(&mut self.variables), std::mem::take(&mut self.ledger.counters));
         self.before = &all[..position];
+        let (depth, spoiled) = (std::mem::replace(&mut self.depth, MAX_DEPTH), self.spoiled.len());
         let value = self.value(&assign.parts[1]);
-        (self.before, (self.variables, self.ledger.counters)) = (all, later);
+        (self.before, self.depth, (self.variables, self.ledger.counters)) = (all, depth, later);
+        self.spoiled.truncate(spoiled);
         matches!(value, Value::Number(_) | Value::Given(_)).then_some(value)
     }
 
     fn arithmetic(&mut self, op: Binary, left: &Node, right: &Node) -> Option<Formula> {
-        // A literal divisor that equals the number of trials is that number.
-        let trials = |count: &Node| count.constant().is_some() && self.study.number(count) == self.study.number(right);
-        let literal = right.all().all(|it| matches!(it.kind, Kind::Constant(_) | Kind::Binary(_)));
-        let by_count = op == Binary::Divide
-            && literal
-            && (self.count.0.iter().any(trials) || self.count.0.iter().any(|count| count.same(right)));
+        // A literal divisor that equals the number of trials is that number, and a hundredth of it gives a percentage.
+        let literal = |node: &Node| node.all().all(|it| matches!(it.kind, Kind::Constant(_) | Kind::Binary(_)));
+        let trials = self.count.0.iter().find(|count| literal(count)).and_then(|count| self.study.number(count));
+        let divisor = Some(right)
+            .filter(|right| op == Binary::Divide && literal(right))
+            .and_then(|right| self.study.number(right));
+        let share = divisor.zip(trials.filter(|trials| !trials.is_zero())).map(|(divisor, trials)| divisor / trials);
+        let share = share.filter(|share| share.is_one() || (share * RBig::from(100)).is_one());
         let (left, right) = match (self.value(left), self.value(right)) {
-            (Value::Number(left), _) if by_count && left.degree() > 0 => (left, self.count.1.clone()),
+            (Value::Number(left), _) if let Some(share) = share.filter(|_| left.degree() > 0) => {
+                (left, self.count.1.clone().times(Formula::Number(share)))
+            }
             (Value::Number(left), Value::Number(right)) => (left, right),
             (Value::Number(left), Value::Given(var)) if left.is_recorded() => {
                 (left, Formula::Column(self.ledger.column(var.at(right.span))))
