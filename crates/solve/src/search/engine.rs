@@ -142,9 +142,7 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
             if !matches!(outcome, Ok(None)) || test.outcome.get().is_some() {
                 break;
             }
-            // Catching up looks at the whole line, so a long line does it less often.
-            let quota = STEP.max(if busy.is_empty() { 0 } else { prover.depth() as u64 });
-            outcome = if self.budget.is_stopped() { Err(Halt::Budget.into()) } else { prover.advance(&context, quota) };
+            outcome = if self.budget.is_stopped() { Err(Halt::Budget.into()) } else { prover.advance(&context, STEP) };
         }
         let slots = guard.0.slots();
         drop(guard);

@@ -89,6 +89,8 @@ pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
     line: Vec<Frame<S>>,
     /// The depth at which the line is next checked for a repeat.
     checked_depth: usize,
+    /// The count of expansions when it last looked at what other threads have settled.
+    caught_up: u64,
     history: History,
     pub plies: Plies,
     near: Option<Table>,
@@ -110,6 +112,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             candidates: Vec::new(),
             line: Vec::new(),
             checked_depth: 16,
+            caught_up: 0,
             history: History::new(),
             plies: Plies::default(),
             near: None,
@@ -154,8 +157,12 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
     pub(super) fn advance(&mut self, context: &Context<S>, quota: u64) -> Settled<S> {
         let end = self.effort.states + quota;
         self.plies.review(self.effort.states);
-        if let Some(bounds) = self.catch_up(context)? {
-            return Ok(Some(bounds));
+        // Catching up looks at the whole line, so a long line does it less often.
+        if !context.busy.is_empty() && self.effort.states >= self.caught_up + self.line.len() as u64 {
+            self.caught_up = self.effort.states;
+            if let Some(bounds) = self.catch_up(context)? {
+                return Ok(Some(bounds));
+            }
         }
         while self.effort.states < end {
             let (edge, bounds) = match self.next_move(context) {
