@@ -103,7 +103,7 @@ pub fn solve(code: &Code, limits: Limits, stop: &AtomicBool, mut progress: impl 
     let end = rayon::scope(|_| {
         loop {
             let done = sequence.values().len();
-            let checkpoint = (done + done / 16 + 16).min(last);
+            let checkpoint = (done + done / 8 + 16).min(last);
             while sequence.values().len() < checkpoint {
                 if stop.load(Relaxed) {
                     return End::Stopped;

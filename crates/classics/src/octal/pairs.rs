@@ -76,7 +76,23 @@ fn any(nimbers: impl Iterator<Item = Nimber>, wanted: Nimber) -> bool {
 pub(super) fn see(row: &mut [u8], nimber: Nimber) {
     // The mask changes nothing, but spares the bounds check.
     if let Some(last) = row.len().checked_sub(1) {
-        row[usize::from(nimber) & last] = mark::SEEN;
+        // SAFETY: no number under the mask `last` is above it, and it is the last index.
+        unsafe { *row.get_unchecked_mut(usize::from(nimber) & last) = mark::SEEN };
+    }
+}
+
+/// The heaps whose rare options are marked together. They share the work of going through the rare parts.
+pub(super) const TILE: usize = 8;
+
+/// Marks the options that split `counters`, `counters + 1` and so on into one of the `rare` heaps and a rest, each in
+/// its own of the [`TILE`] `rows`. The rests must be among `values`.
+pub(super) fn mark_tile(values: &[Nimber], counters: usize, rare: &[(usize, Nimber)], rows: &mut [u8]) {
+    let width = rows.len() / TILE;
+    let mut rows = rows.chunks_exact_mut(width);
+    let mut rows: [_; TILE] = std::array::from_fn(|_| &mut rows.next().expect("the rows make a tile")[..width]);
+    for &(part, nimber) in rare {
+        let rests = &values[counters - part..][..TILE];
+        rows.iter_mut().zip(rests).for_each(|(row, rest)| see(row, nimber ^ rest));
     }
 }
 

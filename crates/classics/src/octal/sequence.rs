@@ -6,7 +6,7 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::pairs::{Pairs, first_missing, mark, see};
+use super::pairs::{Pairs, TILE, first_missing, mark, mark_tile, see};
 use super::split::Split;
 use super::{Code, Nimber};
 
@@ -147,26 +147,35 @@ impl Sequence {
         let Self { rules, values, width, rows, guesses, .. } = self;
         let (start, width) = (values.len(), *width);
         let options = rules.takes[2].len() * (sparse.rare.len() + width) + 1;
-        let count = (*guesses).min(BLOCK_OPTIONS / options).clamp(1, room);
         let task = TASK_OPTIONS.div_ceil(options);
+        // A longer block would leave too many of the rare heaps to one thread.
+        let longest = sparse.rare.get(sparse.rare.len() / 4).map_or(room, |&(heap, _)| heap.max(8 * task));
+        let count = (*guesses).min(BLOCK_OPTIONS / options).min(longest).clamp(1, room);
+        let count = if count > TILE { count - count % TILE } else { count };
         let rare_below = |heap| sparse.rare.partition_point(|&(rare, _)| rare < heap);
+        // The rest that goes with a far part comes before the block, and that of a near one before the tile.
         let (near, far) = sparse.rare.split_at(rare_below(count));
+        let (nearest, near) = near.split_at(rare_below(count.min(TILE)));
 
         rows.resize(count * width, 0);
-        rows.par_chunks_mut(width).enumerate().with_min_len(task).for_each(|(offset, row)| {
-            row.copy_from_slice(&sparse.blank[(start + offset) % 2]);
-            rules.mark_rare(values, start + offset, far, row);
+        rows.par_chunks_mut(TILE * width).enumerate().with_min_len(task.div_ceil(TILE)).for_each(|(tile, rows)| {
+            let first = start + tile * TILE;
+            (first..).zip(rows.chunks_mut(width)).for_each(|(heap, row)| row.copy_from_slice(&sparse.blank[heap % 2]));
+            rules.mark_rare_rows(values, first, far, rows, width);
         });
 
         let mut last = 0;
-        for (offset, row) in rows.chunks_mut(width).enumerate() {
-            rules.mark_unsplit(values, start + offset, row);
-            rules.mark_rare(values, start + offset, near, row);
-            last = memchr::memchr(mark::COMMON, row).unwrap_or(width);
-            if last == width || offset + 1 == count {
-                break;
+        'guesses: for tile in rows.chunks_mut(TILE * width) {
+            rules.mark_rare_rows(values, values.len(), near, tile, width);
+            for row in tile.chunks_mut(width) {
+                rules.mark_unsplit(values, values.len(), row);
+                rules.mark_rare(values, values.len(), nearest, row);
+                last = memchr::memchr(mark::COMMON, row).unwrap_or(width);
+                if last == width || values.len() + 1 == start + count {
+                    break 'guesses;
+                }
+                values.push(last as Nimber);
             }
-            values.push(last as Nimber);
         }
 
         let wrong = (rows[..(values.len() + 1 - start) * width].par_chunks_mut(width).enumerate())
@@ -214,6 +223,19 @@ impl Rules {
         }
         for &taken in self.takes[1].iter().filter(|&&taken| taken < heap) {
             see(row, values[heap - taken]);
+        }
+    }
+
+    /// Like [`Self::mark_rare`], for up to a tile of heaps from `first` on.
+    fn mark_rare_rows(&self, values: &[Nimber], first: usize, rare: &[(usize, Nimber)], rows: &mut [u8], width: usize) {
+        // The other rare heaps are too large to be a part of every heap in the tile.
+        let fits = |&(part, _): &(usize, Nimber)| self.takes[2].last().is_some_and(|taken| part + taken < first);
+        let (shared, rest) = rare.split_at(if rows.len() == TILE * width { rare.partition_point(fits) } else { 0 });
+        if !shared.is_empty() {
+            self.splittable(first).for_each(|counters| mark_tile(values, counters, shared, rows));
+        }
+        if !rest.is_empty() {
+            (first..).zip(rows.chunks_mut(width)).for_each(|(heap, row)| self.mark_rare(values, heap, rest, row));
         }
     }
 
