@@ -1,1 +1,99 @@
-//! A flow graph to a state machine with small states.
+//! A play's flow graph to a state machine: what a state must hold, where states are kept, and the code between them.
+
+mod cuts;
+mod dead;
+mod flow;
+mod fold;
+mod simplify;
+mod site_code;
+mod sites;
+mod tallies;
+
+use foregone_lang::bytecode::Name;
+use foregone_runtime::{Pool, Tags};
+use foregone_specialise::ir::{Exit, Op, Operand};
+use foregone_specialise::{Form, Lessons, Specialised};
+
+pub use site_code::Code;
+pub use sites::{Field, Site};
+
+use crate::flow::Liveness;
+use crate::simplify::Aliases;
+use crate::site_code::Builder;
+
+/// How to reduce.
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub kind: foregone_lang::Kind,
+    /// Options must keep their labels, even if nothing else depends on them.
+    pub labelled: bool,
+    /// The names of the reductions to leave out.
+    pub without: &'a [&'static str],
+    pub lessons: &'a Lessons,
+    pub pool: &'a Pool,
+}
+
+/// The states of a model and the steps between them.
+pub struct Machine {
+    /// Takes the inputs of a case, and gives the edge that begins it.
+    pub start: Code,
+    pub sites: Vec<Site>,
+    /// For each site: takes the fields of a state, and gives its edges.
+    pub code: Vec<Code>,
+    pub columns: usize,
+    /// Every result is a bool.
+    pub boolean: bool,
+    pub rejects: bool,
+    pub chance: bool,
+    pub tallies: Vec<Name>,
+    /// Some input is part of every state, so that no two cases share any.
+    pub keeps_inputs: bool,
+}
+
+pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
+    use foregone_lang::Kind;
+    let mut graph = std::mem::take(&mut play.graph);
+    let mut aliases = Aliases::default();
+    simplify::tidy(&mut graph, &mut aliases, &play.aliases, settings.labelled, settings.pool);
+
+    let order = graph.order();
+    let ends = || order.iter().map(|&block| &graph.blocks[block].end);
+    let mut results = ends().filter(|end| end.exit == Exit::Return).flat_map(|end| &end.operands);
+    let scored = matches!(settings.kind, Kind::Chance | Kind::Score);
+    let boolean = scored && play.form == Form::Number && results.all(|&result| graph.tags_of(result) == Tags::BOOL);
+    let rejects = ends().any(|end| end.exit == Exit::Reject);
+    let draws = order.iter().flat_map(|&block| &graph.blocks[block].code).any(|each| each.op == Op::Random);
+    let chance = draws || ends().any(|end| end.exit == Exit::Node && end.operands[0] == Operand::int(0));
+    let columns = match play.form {
+        _ if settings.kind == Kind::Impartial => 0,
+        Form::Tuple(columns) => columns as usize,
+        Form::Number | Form::Label => 1,
+    };
+
+    let additive = (scored || settings.kind == Kind::Count) && !boolean && !settings.without.contains(&"tallies");
+    let tallies = if additive { tallies::find(&graph, &order, columns, settings.pool) } else { Vec::new() };
+    let liveness = Liveness::new(&graph, &order, false);
+    let planner = sites::Planner::new(&graph, &order, &liveness, &tallies);
+    let blocks = cuts::choose(&graph, &order, |block| planner.cost(block), |block| play.is_loop_head(block));
+    let sites: Vec<Site> = blocks.iter().map(|&block| planner.site(block, play.scene(block), &aliases)).collect();
+
+    let builder = Builder::new(&graph, &order, &sites, columns, settings);
+    let finish = |mut code: Code| {
+        simplify::tidy(&mut code.graph, &mut Aliases::default(), &play.aliases, false, settings.pool);
+        code
+    };
+    let mut tallies: Vec<Name> = sites.iter().flat_map(Site::tally_names).collect();
+    tallies.sort();
+    tallies.dedup();
+    Machine {
+        start: finish(builder.start()),
+        code: sites.iter().map(|site| finish(builder.site(site))).collect(),
+        keeps_inputs: planner.keeps_inputs(&sites),
+        sites,
+        columns,
+        boolean,
+        rejects,
+        chance,
+        tallies,
+    }
+}

@@ -13,7 +13,7 @@ mod value;
 
 pub use arena::{Arena, Mark};
 pub use integer::IntOp;
-pub use object::{Age, Object, TUPLE};
+pub use object::{Age, LIST, Object, TUPLE};
 pub use pool::Pool;
 pub use primitive::{Primitive, Signature};
 pub use snapshot::Snapshots;

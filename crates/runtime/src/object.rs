@@ -2,8 +2,10 @@
 
 use crate::Value;
 
-/// The [`Object::kind`] of a tuple, which has no identity. The compiler numbers the other kinds.
+/// The [`Object::kind`] of a tuple, which has no identity.
 pub const TUPLE: u32 = 0;
+/// The kind of a list, which alone can grow. The compiler numbers the other kinds.
+pub const LIST: u32 = 1;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]

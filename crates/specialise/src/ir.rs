@@ -112,18 +112,22 @@ pub enum Op {
     Tired,
     /// In a simulation: a whole number below the operand, or for zero, a double from 0 to 1.
     Random,
+    /// Numbers the operands, with the objects that they reach.
+    Snapshot,
     /// The leaves of the next fork's label, for descriptions alone.
     Label(u32),
 
     // The rest appear only in the code of sites.
+    /// The first word of the operand, as an integer.
+    TagOf,
+    /// The scalar whose two words are the bits of the operands.
+    Compose,
     /// Sets how the edges combine.
     Begin,
     /// Marks the heap at the start of an option.
     Mark,
     /// Takes the heap back to the mark.
     Undo,
-    /// Numbers the objects that the operands reach.
-    Snapshot,
     /// Rebuilds that many values from the snapshot in the operand.
     Restore(u32),
     /// One of the values of the last `Restore`.

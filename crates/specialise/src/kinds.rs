@@ -1,7 +1,8 @@
 //! What an object is. Everything that decides which code runs is part of its kind.
 
 use foregone_lang::bytecode::{FunctionId, ModuleId, Name, Pc};
-use foregone_runtime::{TUPLE, Value};
+pub(crate) use foregone_runtime::LIST;
+use foregone_runtime::Value;
 use rustc_hash::FxHashMap;
 
 use crate::lessons::Origin;
@@ -10,8 +11,7 @@ use crate::state::Wait;
 pub(crate) type KindId = u32;
 pub(crate) type ClassId = u32;
 
-pub(crate) const LIST: KindId = TUPLE + 1;
-pub(crate) const CELL: KindId = TUPLE + 2;
+pub(crate) const CELL: KindId = LIST + 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {

@@ -103,7 +103,7 @@ impl Machine<'_> {
                 return self.iterate(val, *unused, into(to));
             }
             Op::Loop { open_ended, .. } => {
-                (None, self.begin_round(*open_ended && !function.library).map(|()| Val::NONE)?)
+                (None, self.begin_round(*open_ended).map(|()| Val::NONE)?)
             }
             Op::Next { to, iterator, done } => return self.next(&self.register(*iterator), *to, *done),
             Op::Jump(target) => {

@@ -1,0 +1,221 @@
+//! A compiled model as a [`Game`], and how it is built anew when a play breaks one of its assumptions.
+//!
+//! The first build has a word for each field of a key. If the model turns out not to be small, a pilot looks at the
+//! fields, and the second build packs them.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foregone_lang::{Datum, Fault};
+use foregone_solve::{Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape};
+use foregone_specialise::{Lesson, Lessons};
+
+use crate::build::Build;
+use crate::codegen::Variant;
+use crate::context::{self, Context, Status};
+use crate::executable::Executable;
+use crate::layout::{Layout, Survey};
+use crate::{Error, Request, Results, pilot};
+
+/// The words of edges after which packed keys are worth a second build.
+const SMALL_MODEL: usize = 200_000;
+/// Up to this many cases that share no states are compiled one by one, with their arguments as constants.
+const FEW_CASES: usize = 8;
+
+/// Some cases of a model, compiled. The cases of the [`Game`] are those given to [`Native::compile`].
+pub struct Native {
+    request: Request,
+    cases: Vec<Vec<Datum>>,
+    lessons: Lessons,
+    pub(crate) build: Arc<Build>,
+    pub(crate) layout: Layout,
+    /// `None` while the layout is wide.
+    survey: Option<Survey>,
+    code: Executable,
+    pub(crate) describing: OnceLock<Result<Executable, Error>>,
+    marking: OnceLock<Result<Executable, Error>>,
+    /// The words of edges that the wide layout has given.
+    work: AtomicUsize,
+    findings: Mutex<Vec<Finding>>,
+}
+
+enum Finding {
+    Lesson(Lesson),
+    /// The fields of a site's state that did not fit.
+    Outgrown(usize, Vec<i64>),
+    Impossible,
+}
+
+impl Native {
+    /// `cases` are one of the [`groups`](crate::groups).
+    pub fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
+        let mut lessons = Lessons::default();
+        let (build, layout, code) = Self::build_wide(request, cases, &mut lessons)?;
+        let (survey, describing, marking, work, findings) = Default::default();
+        let (request, cases) = (request.clone(), cases.iter().map(|case| case.to_vec()).collect());
+        Ok(Self { request, cases, lessons, build, layout, survey, code, describing, marking, work, findings })
+    }
+
+    fn build_wide(request: &Request, cases: &[&[Datum]], lessons: &mut Lessons) -> Result<(Arc<Build>, Layout, Executable), Error> {
+        let build = match Build::new(request, cases, lessons, false) {
+            Err(Error::Fault(_)) if cases.len() > 1 => Err(Error::Unshared),
+            build => build,
+        }?;
+        if cases.len() > 1 && !Self::is_worth_sharing(&build, request, cases)? {
+            return Err(Error::Unshared);
+        }
+        let layout = Layout::wide(&build.machine.sites);
+        let code = Executable::new(&build, &layout, Variant::Solving)?;
+        Ok((Arc::new(build), layout, code))
+    }
+
+    /// Not knowing the arguments may cost more than sharing gains, or even make a finite model infinite.
+    fn is_worth_sharing(shared: &Build, request: &Request, cases: &[&[Datum]]) -> Result<bool, Error> {
+        let alone = match Build::new(request, &cases[cases.len() - 1..], &mut Lessons::default(), false) {
+            Err(Error::Fault(_)) => return Ok(false),
+            alone => alone?,
+        };
+        let objects = |build: &Build| build.machine.sites.iter().map(|site| site.objects()).max();
+        let refuses = |build: &Build| build.faults.iter().filter(|fault| fault.help.is_some()).count();
+        let apart = shared.machine.keeps_inputs && cases.len() <= FEW_CASES;
+        Ok(!apart
+            && alone.machine.tallies.iter().all(|tally| shared.machine.tallies.contains(tally))
+            && objects(shared) <= objects(&alone).max(Some(0))
+            && refuses(shared) <= refuses(&alone))
+    }
+
+    /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
+    pub fn rebuild(&mut self) -> Result<(), Error> {
+        (self.describing, self.marking) = Default::default();
+        let is_large = self.survey.is_some() || *self.work.get_mut() > SMALL_MODEL;
+        let findings = std::mem::take(self.findings.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let (mut learnt, mut repeated) = (false, false);
+        for finding in findings {
+            match (finding, &mut self.survey) {
+                (Finding::Lesson(lesson), _) if self.lessons.learn(lesson) => learnt = true,
+                (Finding::Outgrown(site, fields), Some(survey)) => {
+                    let fields = self.layout.slots[site].iter().zip(fields);
+                    for (&slot, value) in fields.filter(|&(&slot, value)| !self.layout.fits(slot, value)) {
+                        survey.ranges[slot].growth = 1;
+                        survey.ranges[slot].include(value);
+                    }
+                }
+                _ => repeated = true,
+            }
+        }
+        if repeated && !learnt {
+            let fault = Fault::new("the compiler cannot build this model; this is a bug in foregone", self.build.model.span);
+            return Err(Error::Fault(Box::new(fault)));
+        }
+        if learnt {
+            let cases: Vec<_> = self.cases.iter().map(Vec::as_slice).collect();
+            (self.build, self.layout, self.code) = Self::build_wide(&self.request, &cases, &mut self.lessons)?;
+            self.survey = None;
+        }
+        if !is_large {
+            return Ok(());
+        }
+        let survey = match self.survey.clone().map_or_else(|| pilot::survey(self), Ok) {
+            Ok(survey) => survey,
+            Err(Halt::Rebuild) => return self.rebuild(),
+            Err(Halt::Budget) => return Err(Error::Budget),
+        };
+        self.layout = self.layout.packed(&survey, self.build.model.kind == foregone_lang::Kind::Impartial);
+        self.code = Executable::new(&self.build, &self.layout, Variant::Solving)?;
+        self.survey = Some(survey);
+        if std::env::var_os("FOREGONE_DUMP").is_some() {
+            eprintln!("{:?}\n{:?}", self.survey, self.layout);
+        }
+        Ok(())
+    }
+
+    pub fn results(&self) -> Results {
+        self.build.results()
+    }
+
+    #[inline]
+    fn run(&self, code: &Executable, function: usize, context: &mut Context, input: &[u64], out: &mut Vec<u64>) -> Status {
+        assert!(Arc::ptr_eq(&context.build, &self.build), "the scratch is from another build");
+        // SAFETY: the context is of this build, and `Game`'s callers give only keys that it made.
+        unsafe { code.run(function, context, input, out) }
+    }
+
+    #[inline]
+    pub(crate) fn run_site(&self, context: &mut Context, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
+        let status = self.run(&self.code, 1 + self.layout.site(state), context, &state[..self.layout.words], out.buffer());
+        status.node().ok_or_else(|| self.halt(status, context))
+    }
+
+    #[cold]
+    fn halt(&self, status: Status, context: &Context) -> Halt {
+        let finding = match self.code.lesson(status, context) {
+            Some(lesson) => Finding::Lesson(lesson),
+            None if status == Status::OUTGROWN => {
+                Finding::Outgrown(context.detail as usize, context.buffer.iter().map(|field| field.bits as i64).collect())
+            }
+            None if status == Status::BUDGET => return Halt::Budget,
+            None => Finding::Impossible,
+        };
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner).push(finding);
+        Halt::Rebuild
+    }
+}
+
+impl Game for Native {
+    type Scratch = Box<Context>;
+
+    fn shape(&self) -> Shape {
+        let machine = &self.build.machine;
+        Shape {
+            kind: match self.build.model.kind {
+                foregone_lang::Kind::Chance => Kind::Chance,
+                foregone_lang::Kind::Duel => Kind::Duel,
+                foregone_lang::Kind::Score => Kind::Score,
+                foregone_lang::Kind::Count => Kind::Count,
+                foregone_lang::Kind::Impartial => Kind::Impartial,
+            },
+            width: self.layout.words,
+            columns: machine.columns,
+            boolean: machine.boolean,
+            rejects: machine.rejects,
+            chance: machine.chance,
+            descending: self.layout.words == 1 && self.survey.as_ref().is_some_and(|survey| survey.descending),
+        }
+    }
+
+    fn scratch(&self) -> Box<Context> {
+        Box::new(Context::new(&self.build))
+    }
+
+    fn start(&self, context: &mut Box<Context>, case: usize, out: &mut Edges) -> Result<(), Halt> {
+        let status = self.run(&self.code, 0, context, self.build.inputs(case), out.buffer());
+        status.node().map(drop).ok_or_else(|| self.halt(status, context))
+    }
+
+    #[inline]
+    fn expand(&self, context: &mut Box<Context>, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
+        if self.survey.is_some() {
+            return self.run_site(context, state, out);
+        }
+        let before = out.buffer().len();
+        let node = self.run_site(context, state, out)?;
+        if self.work.fetch_add(out.buffer().len() - before, Relaxed) > SMALL_MODEL { Err(Halt::Rebuild) } else { Ok(node) }
+    }
+
+    fn resolve(&self, handle: u64) -> Quantity {
+        context::resolve(handle, &self.build.pool)
+    }
+
+    fn mark_nimbers(&self, context: &mut Box<Context>, state: u64, known: Nimbers<'_>, seen: &mut [u8]) -> Result<bool, Halt> {
+        if self.survey.is_none() || self.layout.words > 1 || !seen.len().is_power_of_two() {
+            return Ok(false);
+        }
+        let Ok(code) = self.marking.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Marking)) else {
+            return Ok(false);
+        };
+        (context.known, context.known_len) = (known.0.as_ptr(), known.0.len());
+        (context.seen, context.detail) = (seen.as_mut_ptr(), seen.len() as u64);
+        // Whatever else stopped it, `expand` will meet too.
+        Ok(self.run(code, 1 + self.layout.site(&[state]), context, &[state], &mut Vec::new()).node() == Some(Node::Mex))
+    }
+}

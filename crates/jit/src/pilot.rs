@@ -1,0 +1,95 @@
+//! A few plays, to see how large the fields of a key get and how they change.
+
+use foregone_solve::{Edges, Game, Halt, Step};
+
+use crate::Native;
+use crate::layout::{Layout, Range, Survey};
+
+const MOST_STATES: usize = 4000;
+const MOST_EDGES: usize = 40_000;
+/// The most edges of one state whose changes are recorded.
+const EDGES_PER_STATE: usize = 8;
+const MOST_STEPS: usize = 1000;
+const MOST_CASES: usize = 500;
+
+/// The value of each slot that the state has.
+type Slots = Vec<Option<i64>>;
+
+fn slots(layout: &Layout, key: &[u64]) -> Slots {
+    let (site, mut slots) = (layout.site(key), vec![None; layout.placements.len()]);
+    slots[0] = Some(site as i64);
+    layout.slots[site].iter().zip(layout.fields(site, key)).for_each(|(&slot, value)| slots[slot] = Some(value as i64));
+    slots
+}
+
+fn targets(edges: &Edges) -> Vec<&[u64]> {
+    edges.iter().filter(|edge| matches!(edge.step(), Step::Goto | Step::Part)).map(|edge| edge.key()).collect()
+}
+
+pub(crate) fn survey(game: &Native) -> Result<Survey, Halt> {
+    let (layout, cases) = (&game.layout, game.build.cases);
+    let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
+    let mut ranges = vec![Range::EMPTY; layout.placements.len()];
+    ranges[0] = Range { min: 0, max: layout.slots.len().saturating_sub(1) as i64, growth: 0 };
+    let mut note = |key: &[u64]| {
+        let slots = slots(layout, key);
+        ranges.iter_mut().zip(&slots).for_each(|(range, value)| value.iter().for_each(|&value| range.include(value)));
+        slots
+    };
+    let mut starts = Vec::new();
+    for index in 0..cases.min(MOST_CASES) {
+        let case = if cases <= MOST_CASES || index == 0 { cases - 1 - index } else { random.usize(..cases) };
+        game.start(&mut context, case, &mut edges)?;
+    }
+    for key in targets(&edges) {
+        starts.push((key.to_vec(), note(key)));
+    }
+
+    let (mut changes, mut states, mut seen) = (Vec::new(), 0, 0);
+    for play in (0..).take_while(|_| !starts.is_empty()) {
+        let (mut key, mut from) = starts[if play < 3 { 0 } else { random.usize(..starts.len()) }].clone();
+        // Plays that keep to one option find the extremes.
+        let (habit, loyalty) = (random.f64(), [0.0, 1.0, 1.0, 0.9][play % 4]);
+        let habit = [habit, 0.0, 0.999, habit][play % 4];
+        for _ in 0..MOST_STEPS {
+            if states > MOST_STATES || seen > MOST_EDGES {
+                return Ok(arrange(ranges, changes, layout));
+            }
+            edges.clear();
+            game.run_site(&mut context, &key, &mut edges)?;
+            let targets = targets(&edges);
+            (states, seen) = (states + 1, seen + edges.iter().len());
+            let sample = (0..targets.len()).step_by(targets.len().div_ceil(EDGES_PER_STATE).max(1));
+            changes.extend(sample.chain(targets.len().checked_sub(1)).map(|index| (from.clone(), note(targets[index]))));
+            let share = if random.f64() < loyalty { habit } else { random.f64() };
+            let Some(next) = targets.get((share * targets.len() as f64) as usize) else { break };
+            (key, from) = (next.to_vec(), note(next));
+        }
+    }
+    Ok(arrange(ranges, changes, layout))
+}
+
+/// Puts first the slots that never go back, so that the keys descend if they can. Otherwise, the less often a slot
+/// changes, the higher it goes, so that neighbours share a page.
+fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout) -> Survey {
+    let mut left: Vec<usize> = (0..ranges.len()).collect();
+    left.sort_by_cached_key(|&slot| (layout.opaque[slot], changes.iter().filter(|(from, to)| from[slot] != to[slot]).count()));
+    // A slot that a state lacks is as low as can be.
+    let rises = |(from, to): &(Slots, Slots), slot: usize, flipped: bool| match (from[slot], to[slot]) {
+        (Some(from), Some(to)) if flipped => to < from,
+        (from, to) => to > from,
+    };
+    let mut order = Vec::new();
+    loop {
+        let ways = left.iter().filter(|&&slot| !layout.opaque[slot]).flat_map(|&slot| [(slot, false), (slot, true)]);
+        let Some((slot, flipped)) = ways.into_iter().find(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)))
+        else {
+            break;
+        };
+        left.retain(|&other| other != slot);
+        changes.retain(|(from, to)| from[slot] == to[slot]);
+        order.push((slot, flipped));
+    }
+    order.extend(left.into_iter().map(|slot| (slot, false)));
+    Survey { ranges, order, descending: changes.is_empty() }
+}
