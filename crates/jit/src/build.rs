@@ -29,14 +29,20 @@ pub(crate) struct Build {
 }
 
 impl Build {
-    pub(crate) fn new(request: &Request, cases: &[&[Datum]], lessons: &mut Lessons, simulating: bool) -> Result<Self, Error> {
+    pub(crate) fn new(
+        request: &Request,
+        cases: &[&[Datum]],
+        lessons: &mut Lessons,
+        simulating: bool,
+    ) -> Result<Self, Error> {
         let (model, pool) = (&request.model, Pool::default());
         if request.purpose == Purpose::Labels {
             lessons.learn(Lesson::Result(Form::Label));
         }
         let (kind, without) = (model.kind, &request.without[..]);
         let (program, main, stop) = (&model.program, request.main, &**request.budget.flag());
-        let settings = foregone_specialise::Settings { program, main, cases, simulating, kind, without, pool: &pool, stop };
+        let settings =
+            foregone_specialise::Settings { program, main, cases, simulating, kind, without, pool: &pool, stop };
         let mut play = specialise(settings, lessons).map_err(|error| match error {
             foregone_specialise::Error::Fault(fault) => Error::Fault(fault),
             foregone_specialise::Error::Stopped => Error::Budget,
@@ -52,14 +58,26 @@ impl Build {
                 eprintln!("SITE {:?}\n{}", site.fields, code.graph);
             }
         }
-        if machine.code.iter().map(Code::size).sum::<usize>() > LARGEST_UNROLLED && lessons.learn(Lesson::RolledOptions) {
+        if machine.code.iter().map(Code::size).sum::<usize>() > LARGEST_UNROLLED && lessons.learn(Lesson::RolledOptions)
+        {
             return Self::new(request, cases, lessons, simulating);
         }
         let inputs = play.inputs.iter().flat_map(|value| [value.tag, value.bits]).collect();
         let (faults, labels) = (std::mem::take(&mut play.faults), std::mem::take(&mut play.labels));
         let (form, kinds, budget) = (play.form, play.kinds().clone(), request.budget.clone());
         drop(play);
-        Ok(Self { model: model.clone(), budget, pool, machine, faults, labels, cases: cases.len(), inputs, form, kinds })
+        Ok(Self {
+            model: model.clone(),
+            budget,
+            pool,
+            machine,
+            faults,
+            labels,
+            cases: cases.len(),
+            inputs,
+            form,
+            kinds,
+        })
     }
 
     /// The start, then each site's.

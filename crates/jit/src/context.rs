@@ -74,7 +74,8 @@ unsafe impl Send for Context {}
 impl Context {
     pub(crate) fn new(build: &Arc<Build>) -> Self {
         let instructions = build.code().flat_map(|code| &code.graph.blocks).flat_map(|block| &block.code);
-        let needs = instructions.map(|each| if let Op::Restore(count) = each.op { count as usize } else { each.operands.len() });
+        let needs = instructions
+            .map(|each| if let Op::Restore(count) = each.op { count as usize } else { each.operands.len() });
         let (mut buffer, arena) = (vec![Value::UNBOUND; needs.max().unwrap_or(0).max(1)], Arena::default());
         Self {
             out: std::ptr::null_mut(),
@@ -148,7 +149,8 @@ pub(crate) type Helper = unsafe extern "C" fn(&mut Context, u64, u64) -> u64;
 
 /// The result replaces the first of the values.
 pub(crate) extern "C" fn primitive(context: &mut Context, primitive: u64, count: u64) -> u64 {
-    context.buffer[0] = Primitive::ALL[primitive as usize].apply(&context.buffer[..count as usize], &context.build.pool);
+    context.buffer[0] =
+        Primitive::ALL[primitive as usize].apply(&context.buffer[..count as usize], &context.build.pool);
     0
 }
 
@@ -243,7 +245,9 @@ pub(crate) unsafe extern "C" fn label(context: &mut Context, label: u64, _: u64)
     let (span, view) = &context.build.labels[label as usize];
     // A leaf that the state has dropped can arrive as a null object.
     let leaf = |var: foregone_specialise::ir::Var| {
-        Some(context.buffer[var.index()]).filter(|value| value.tag() != Tag::Object || value.bits != 0).unwrap_or(Value::UNBOUND)
+        Some(context.buffer[var.index()])
+            .filter(|value| value.tag() != Tag::Object || value.bits != 0)
+            .unwrap_or(Value::UNBOUND)
     };
     // SAFETY: as for every helper.
     context.pick = Some(Pick { span: *span, option: unsafe { context.build.datum(view, &leaf) } });

@@ -90,10 +90,12 @@ impl Native {
 
     /// Runs a function of the game in the variant that records the picks of each edge.
     fn replay(&self, function: usize, input: &[u64]) -> Result<(Vec<Vec<Pick>>, Edges), Error> {
-        let describing = self.describing.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Describing));
+        let describing =
+            self.describing.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Describing));
         let (mut context, mut edges) = (Context::new(&self.build), Edges::new(self.shape()));
         // SAFETY: the code and the context are of one build, and the input is a case's or a key of the function's site.
-        let status = unsafe { describing.as_ref().map_err(Error::clone)?.run(function, &mut context, input, edges.buffer()) };
+        let status =
+            unsafe { describing.as_ref().map_err(Error::clone)?.run(function, &mut context, input, edges.buffer()) };
         if status == Status::BUDGET { Err(Error::Budget) } else { Ok((std::mem::take(&mut context.picks), edges)) }
     }
 

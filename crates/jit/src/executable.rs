@@ -54,7 +54,8 @@ impl Executable {
     fn compile(build: &Build, layout: &Layout, variant: Variant) -> Result<Self, String> {
         let isa = &MACHINE.as_ref()?[usize::from(variant != Variant::Describing)];
         let (mut lessons, mut uses_heap) = (Vec::new(), false);
-        for block in build.code().flat_map(|code| code.graph.order().into_iter().map(|block| &code.graph.blocks[block])) {
+        for block in build.code().flat_map(|code| code.graph.order().into_iter().map(|block| &code.graph.blocks[block]))
+        {
             uses_heap |= block.code.iter().any(|each| matches!(each.op, Op::New(..) | Op::Restore(_)));
             let asked = block.code.iter().filter_map(|each| match each.op {
                 Op::Int(_, lesson) | Op::Poll(lesson) => lesson,
@@ -72,8 +73,10 @@ impl Executable {
             if build.budget.is_stopped() && variant != Variant::Describing {
                 return Err("stopped".to_owned());
             }
-            let mut context = cranelift_codegen::Context::for_function(codegen::function(&plan, code, index.checked_sub(1)));
-            let compiled = context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
+            let mut context =
+                cranelift_codegen::Context::for_function(codegen::function(&plan, code, index.checked_sub(1)));
+            let compiled =
+                context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
             Ok((compiled.buffer.alignment, compiled.code_buffer().to_vec()))
         });
         let compiled: Vec<_> = compiled.collect::<Result<_, String>>()?;
@@ -82,14 +85,22 @@ impl Executable {
         let mut ids = Vec::new();
         for (alignment, bytes) in compiled {
             // Helpers are called by their addresses, so there is nothing to relocate.
-            let id = module.declare_anonymous_function(&codegen::signature(&**isa, 2)).map_err(|error| error.to_string())?;
-            module.define_function_bytes(id, u64::from(alignment).max(64), &bytes, &[]).map_err(|error| error.to_string())?;
+            let id =
+                module.declare_anonymous_function(&codegen::signature(&**isa, 2)).map_err(|error| error.to_string())?;
+            module
+                .define_function_bytes(id, u64::from(alignment).max(64), &bytes, &[])
+                .map_err(|error| error.to_string())?;
             ids.push(id);
         }
         module.finalize_definitions().map_err(|error| error.to_string())?;
         // SAFETY: each was compiled with this signature, in the machine's C convention.
         let function = |id| unsafe { std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id)) };
-        Ok(Self { functions: ids.into_iter().map(function).collect(), lessons, uses_heap, memory: Mutex::new(Some(module)) })
+        Ok(Self {
+            functions: ids.into_iter().map(function).collect(),
+            lessons,
+            uses_heap,
+            memory: Mutex::new(Some(module)),
+        })
     }
 
     /// Appends the edges of function 0, the start, or of a site's.
@@ -98,15 +109,22 @@ impl Executable {
     /// `context` is of the same build. `input` is a case's inputs for the start, and otherwise a key of that site that
     /// this build made with the same layout.
     #[inline]
-    pub(crate) unsafe fn run(&self, function: usize, context: &mut Context, input: &[u64], edges: &mut Vec<u64>) -> Status {
+    pub(crate) unsafe fn run(
+        &self,
+        function: usize,
+        context: &mut Context,
+        input: &[u64],
+        edges: &mut Vec<u64>,
+    ) -> Status {
         if self.uses_heap {
             context.arena.reset();
         }
         context.open(edges);
-        (context.polls, context.edges) = (0, edges);
+        (context.polls, context.edges) = (0, &raw mut *edges);
         // SAFETY: by the caller's promise. The code checks every index, and writes only whole edges.
         unsafe {
             let status = self.functions[function](context, input.as_ptr());
+            let edges = &mut *context.edges;
             context.close(edges);
             status
         }

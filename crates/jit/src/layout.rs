@@ -94,7 +94,12 @@ impl Layout {
         for site in sites {
             let mut taken: Vec<Option<usize>> = Vec::new();
             for field in &site.fields {
-                taken.push(names.iter().position(|names| names.contains(&&field.name)).filter(|&slot| !taken.contains(&Some(slot))));
+                taken.push(
+                    names
+                        .iter()
+                        .position(|names| names.contains(&&field.name))
+                        .filter(|&slot| !taken.contains(&Some(slot))),
+                );
             }
             for (index, field) in site.fields.iter().enumerate() {
                 if taken[index].is_some() {
@@ -117,7 +122,12 @@ impl Layout {
             Some(word) => Placement { word, width: 64, ..Placement::default() },
             None => Placement::default(),
         };
-        Self { slots, opaque, placements: (0..names.len()).map(placement).collect(), words: (names.len() - first).max(1) }
+        Self {
+            slots,
+            opaque,
+            placements: (0..names.len()).map(placement).collect(),
+            words: (names.len() - first).max(1),
+        }
     }
 
     /// As few words as the survey allows. With `dense`, the keys are also kept small.
@@ -142,7 +152,13 @@ impl Layout {
             let is_dense = |index: usize| words.len() == 1 && widths[..=index].iter().sum::<u32>() < DENSE_BITS;
             let loose: Vec<_> = (0..members.len()).filter(|&index| members[index].0 != 0 && !is_dense(index)).collect();
             let mut spare = 64 - widths.iter().sum::<u32>();
-            let rounds = if dense { 1 } else if words.len() == 1 { SLACK } else { 64 };
+            let rounds = if dense {
+                1
+            } else if words.len() == 1 {
+                SLACK
+            } else {
+                64
+            };
             for round in 0..rounds.max(8) {
                 for &index in loose.iter().filter(|&&index| round < rounds || self.opaque[members[index].0]) {
                     widths[index] += spare.min(1);
@@ -156,7 +172,8 @@ impl Layout {
             for (&(slot, flipped), width) in members.iter().zip(widths) {
                 let range = survey.ranges[slot];
                 let room = (1_i128 << width) - (1_i128 << range.bits());
-                let low = if range.base() == 0 || width == 64 { 0 } else { (i128::from(range.base()) - room / 2) as i64 };
+                let low =
+                    if range.base() == 0 || width == 64 { 0 } else { (i128::from(range.base()) - room / 2) as i64 };
                 placements[slot] = Placement { word, shift, width, low, flipped: flipped && !dense };
                 shift += width;
             }

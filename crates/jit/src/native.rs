@@ -56,7 +56,11 @@ impl Native {
         Ok(Self { request, cases, lessons, build, layout, survey, code, describing, marking, work, findings })
     }
 
-    fn build_wide(request: &Request, cases: &[&[Datum]], lessons: &mut Lessons) -> Result<(Arc<Build>, Layout, Executable), Error> {
+    fn build_wide(
+        request: &Request,
+        cases: &[&[Datum]],
+        lessons: &mut Lessons,
+    ) -> Result<(Arc<Build>, Layout, Executable), Error> {
         let build = match Build::new(request, cases, lessons, false) {
             Err(Error::Fault(_)) if cases.len() > 1 => Err(Error::Unshared),
             build => build,
@@ -104,7 +108,8 @@ impl Native {
             }
         }
         if repeated && !learnt {
-            let fault = Fault::new("the compiler cannot build this model; this is a bug in foregone", self.build.model.span);
+            let fault =
+                Fault::new("the compiler cannot build this model; this is a bug in foregone", self.build.model.span);
             return Err(Error::Fault(Box::new(fault)));
         }
         if learnt {
@@ -134,7 +139,14 @@ impl Native {
     }
 
     #[inline]
-    fn run(&self, code: &Executable, function: usize, context: &mut Context, input: &[u64], out: &mut Vec<u64>) -> Status {
+    fn run(
+        &self,
+        code: &Executable,
+        function: usize,
+        context: &mut Context,
+        input: &[u64],
+        out: &mut Vec<u64>,
+    ) -> Status {
         assert!(Arc::ptr_eq(&context.build, &self.build), "the scratch is from another build");
         // SAFETY: the context is of this build, and `Game`'s callers give only keys that it made.
         unsafe { code.run(function, context, input, out) }
@@ -142,7 +154,8 @@ impl Native {
 
     #[inline]
     pub(crate) fn run_site(&self, context: &mut Context, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
-        let status = self.run(&self.code, 1 + self.layout.site(state), context, &state[..self.layout.words], out.buffer());
+        let status =
+            self.run(&self.code, 1 + self.layout.site(state), context, &state[..self.layout.words], out.buffer());
         status.node().ok_or_else(|| self.halt(status, context))
     }
 
@@ -150,9 +163,10 @@ impl Native {
     fn halt(&self, status: Status, context: &Context) -> Halt {
         let finding = match self.code.lesson(status, context) {
             Some(lesson) => Finding::Lesson(lesson),
-            None if status == Status::OUTGROWN => {
-                Finding::Outgrown(context.detail as usize, context.buffer.iter().map(|field| field.bits as i64).collect())
-            }
+            None if status == Status::OUTGROWN => Finding::Outgrown(
+                context.detail as usize,
+                context.buffer.iter().map(|field| field.bits as i64).collect(),
+            ),
             None if status == Status::BUDGET => return Halt::Budget,
             None => Finding::Impossible,
         };
@@ -199,14 +213,24 @@ impl Game for Native {
         }
         let before = out.buffer().len();
         let node = self.run_site(context, state, out)?;
-        if self.work.fetch_add(out.buffer().len() - before, Relaxed) > SMALL_MODEL { Err(Halt::Rebuild) } else { Ok(node) }
+        if self.work.fetch_add(out.buffer().len() - before, Relaxed) > SMALL_MODEL {
+            Err(Halt::Rebuild)
+        } else {
+            Ok(node)
+        }
     }
 
     fn resolve(&self, handle: u64) -> Quantity {
         context::resolve(handle, &self.build.pool)
     }
 
-    fn mark_nimbers(&self, context: &mut Box<Context>, state: u64, known: Nimbers<'_>, seen: &mut [u8]) -> Result<bool, Halt> {
+    fn mark_nimbers(
+        &self,
+        context: &mut Box<Context>,
+        state: u64,
+        known: Nimbers<'_>,
+        seen: &mut [u8],
+    ) -> Result<bool, Halt> {
         if self.survey.is_none() || self.layout.words > 1 || !seen.len().is_power_of_two() {
             return Ok(false);
         }

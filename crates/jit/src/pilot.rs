@@ -60,7 +60,8 @@ pub(crate) fn survey(game: &Native) -> Result<Survey, Halt> {
             let targets = targets(&edges);
             (states, seen) = (states + 1, seen + edges.iter().len());
             let sample = (0..targets.len()).step_by(targets.len().div_ceil(EDGES_PER_STATE).max(1));
-            changes.extend(sample.chain(targets.len().checked_sub(1)).map(|index| (from.clone(), note(targets[index]))));
+            changes
+                .extend(sample.chain(targets.len().checked_sub(1)).map(|index| (from.clone(), note(targets[index]))));
             let share = if random.f64() < loyalty { habit } else { random.f64() };
             let Some(next) = targets.get((share * targets.len() as f64) as usize) else { break };
             (key, from) = (next.to_vec(), note(next));
@@ -73,7 +74,9 @@ pub(crate) fn survey(game: &Native) -> Result<Survey, Halt> {
 /// changes, the higher it goes, so that neighbours share a page.
 fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout) -> Survey {
     let mut left: Vec<usize> = (0..ranges.len()).collect();
-    left.sort_by_cached_key(|&slot| (layout.opaque[slot], changes.iter().filter(|(from, to)| from[slot] != to[slot]).count()));
+    left.sort_by_cached_key(|&slot| {
+        (layout.opaque[slot], changes.iter().filter(|(from, to)| from[slot] != to[slot]).count())
+    });
     // A slot that a state lacks is as low as can be.
     let rises = |(from, to): &(Slots, Slots), slot: usize, flipped: bool| match (from[slot], to[slot]) {
         (Some(from), Some(to)) if flipped => to < from,
@@ -82,7 +85,8 @@ fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout
     let mut order = Vec::new();
     loop {
         let ways = left.iter().filter(|&&slot| !layout.opaque[slot]).flat_map(|&slot| [(slot, false), (slot, true)]);
-        let Some((slot, flipped)) = ways.into_iter().find(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)))
+        let Some((slot, flipped)) =
+            ways.into_iter().find(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)))
         else {
             break;
         };

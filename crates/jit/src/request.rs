@@ -53,4 +53,3 @@ pub enum Results {
     /// One column, in which a result is a whole number for [`Native::label`](crate::Native::label). Only its law has a meaning.
     Labels,
 }
-

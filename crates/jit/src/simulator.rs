@@ -39,10 +39,19 @@ impl Simulator {
     fn with_lessons(request: &Request, case: &[Datum], mut lessons: Lessons) -> Result<Self, Error> {
         let build = Build::new(request, &[case], &mut lessons, true)?;
         if !build.machine.sites.is_empty() {
-            return Err(Error::Fault(Box::new(Fault::new("only a model of chance can play at random", build.model.span))));
+            return Err(Error::Fault(Box::new(Fault::new(
+                "only a model of chance can play at random",
+                build.model.span,
+            ))));
         }
         let code = Executable::new(&build, &Layout::wide(&[]), Variant::Simulating)?;
-        Ok(Self { request: request.clone(), case: case.to_vec(), lessons: Mutex::new(lessons), build: Arc::new(build), code })
+        Ok(Self {
+            request: request.clone(),
+            case: case.to_vec(),
+            lessons: Mutex::new(lessons),
+            build: Arc::new(build),
+            code,
+        })
     }
 
     pub fn rebuild(&mut self) -> Result<(), Error> {
@@ -77,7 +86,9 @@ impl Simulator {
                 return Err(Interruption::Rebuild);
             }
             match edge[..] {
-                [step, _, ref columns @ .., _] if step == Step::Return as u64 => out.extend(columns.iter().map(|&bits| f64::from_bits(bits))),
+                [step, _, ref columns @ .., _] if step == Step::Return as u64 => {
+                    out.extend(columns.iter().map(|&bits| f64::from_bits(bits)))
+                }
                 [step, .., fault] if step == Step::Fault as u64 => {
                     return Err(Interruption::Fault(Box::new(self.build.faults[fault as usize].clone())));
                 }

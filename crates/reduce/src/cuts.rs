@@ -42,7 +42,11 @@ pub(crate) fn choose(
     }
     while network.augment(source, sink) {}
     let late = network.search(sink, true);
-    order.iter().copied().filter(|&block| late[exit(block)].is_some() && late[entry(block)].is_none() && block != 0).collect()
+    order
+        .iter()
+        .copied()
+        .filter(|&block| late[exit(block)].is_some() && late[entry(block)].is_none() && block != 0)
+        .collect()
 }
 
 struct Network {

@@ -65,7 +65,8 @@ pub(crate) fn remove(graph: &mut Graph, places: &[u32], labelled: bool) -> bool 
 
     let mut changed = false;
     for &id in &order {
-        let kept: Vec<_> = graph.blocks[id].parameters.iter().map(|&var| id == 0 || needed.contains(&Need::Value(var))).collect();
+        let kept: Vec<_> =
+            graph.blocks[id].parameters.iter().map(|&var| id == 0 || needed.contains(&Need::Value(var))).collect();
         keep_parameters(graph, id, &predecessors[id], &kept);
     }
     for &id in &order {
@@ -83,7 +84,9 @@ pub(crate) fn remove(graph: &mut Graph, places: &[u32], labelled: bool) -> bool 
             (block.end, changed) = (End::jump(next, Vec::new()), true);
         }
         // What is left of them is in labels, and in items that are never read.
-        for operand in block.operands_mut().filter(|operand| operand.var().is_some_and(|var| !needed.contains(&Need::Value(var)))) {
+        for operand in
+            block.operands_mut().filter(|operand| operand.var().is_some_and(|var| !needed.contains(&Need::Value(var))))
+        {
             *operand = Operand::Const(Value::UNBOUND);
         }
     }
@@ -181,7 +184,8 @@ impl Marker<'_> {
             Op::Load(place) => (place, vec![place.slot.map_or(Reading::AnyItem, Reading::Slot), Reading::SomeItem]),
             Op::Seal(place) => (place, vec![Reading::Length, Reading::AnyItem]),
             _ => {
-                let has_objects = operands.iter().any(|&operand| self.graph.tags_of(operand).meets(foregone_runtime::Tags::OBJECT));
+                let has_objects =
+                    operands.iter().any(|&operand| self.graph.tags_of(operand).meets(foregone_runtime::Tags::OBJECT));
                 self.work.extend((matches!(op, Op::Snapshot | Op::Label(_)) && has_objects).then_some(Need::WholeHeap));
                 return self.values(operands);
             }

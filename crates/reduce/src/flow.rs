@@ -77,7 +77,11 @@ impl Liveness {
 
 /// For each block, the nearest one that every path from it passes. `graph.blocks.len()` stands for the end of the
 /// play. Also gives the blocks that lead straight there: those that end it, and one of each loop that has no way out.
-pub(crate) fn postdominators(graph: &Graph, order: &[BlockId], predecessors: &[Vec<BlockId>]) -> (Vec<BlockId>, Vec<BlockId>) {
+pub(crate) fn postdominators(
+    graph: &Graph,
+    order: &[BlockId],
+    predecessors: &[Vec<BlockId>],
+) -> (Vec<BlockId>, Vec<BlockId>) {
     let end = graph.blocks.len();
     let (mut rank, mut ranked, mut last) = (vec![usize::MAX; end + 1], Vec::new(), Vec::new());
     let mut seen = vec![false; end];

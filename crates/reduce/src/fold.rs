@@ -9,12 +9,20 @@ fn frozen(operand: Operand, pool: &Pool) -> Option<&Object> {
 }
 
 /// `tags` gives what an operand can be, and `result` what the instruction can give.
-pub(crate) fn fold(op: Op, operands: &[Operand], result: Tags, tags: impl Fn(Operand) -> Tags, pool: &Pool) -> Option<Operand> {
+pub(crate) fn fold(
+    op: Op,
+    operands: &[Operand],
+    result: Tags,
+    tags: impl Fn(Operand) -> Tags,
+    pool: &Pool,
+) -> Option<Operand> {
     let word = |index: usize| operands[index].constant().and_then(Value::as_int);
     let number = |value: i64| if result == Tags::BOOL { Value::bool(value != 0) } else { Value::int(value) };
     Some(Operand::Const(match op {
         Op::Int(op, check) => match (word(0), word(1)) {
-            (Some(a), Some(b)) => op.apply(a, b).filter(|&(_, lost)| !(lost && check.is_some())).map(|(value, _)| number(value))?,
+            (Some(a), Some(b)) => {
+                op.apply(a, b).filter(|&(_, lost)| !(lost && check.is_some())).map(|(value, _)| number(value))?
+            }
             (Some(0), _) | (_, Some(0)) if matches!(op, IntOp::Multiply | IntOp::And) => number(0),
             (a, b) => {
                 let kept = match (op, a, b) {

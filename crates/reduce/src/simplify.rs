@@ -56,11 +56,13 @@ fn fold_block(graph: &mut Graph, id: BlockId, aliases: &mut Aliases, pool: &Pool
             let holds = |operand: Operand| operand.constant().is_some_and(|value| value.bits != 0);
             return !(matches!(instruction.op, Op::Guard(_)) && holds(instruction.operands[0]));
         };
-        let result = fold(instruction.op, &instruction.operands, graph.tags[to.index()], |operand| graph.tags_of(operand), pool);
+        let result =
+            fold(instruction.op, &instruction.operands, graph.tags[to.index()], |operand| graph.tags_of(operand), pool);
         result.inspect(|&result| aliases.set(to, result)).is_none()
     });
     block.operands_mut().for_each(|operand| *operand = aliases.resolve(*operand));
-    let known = block.end.operands.first().and_then(|operand| operand.constant()).filter(|_| block.end.exit == Exit::Branch);
+    let known =
+        block.end.operands.first().and_then(|operand| operand.constant()).filter(|_| block.end.exit == Exit::Branch);
     if let Some(known) = known {
         let target = block.end.targets.swap_remove(usize::from(known.bits == 0));
         block.end = End::jump(target.block, target.arguments);
@@ -81,11 +83,14 @@ fn drop_parameters(graph: &mut Graph, aliases: &mut Aliases) -> bool {
         let mut kept = vec![true; parameters.len()];
         for (index, &parameter) in parameters.iter().enumerate() {
             let targets = predecessors[id].iter().flat_map(|&from| &graph.blocks[from].end.targets);
-            let arguments = targets.filter(|target| target.block == id).map(|target| aliases.resolve(target.arguments[index]));
+            let arguments =
+                targets.filter(|target| target.block == id).map(|target| aliases.resolve(target.arguments[index]));
             // `None` is the parameter itself.
-            let arguments: Vec<_> = arguments.map(|value| Some(value).filter(|&value| value != Operand::Var(parameter))).collect();
+            let arguments: Vec<_> =
+                arguments.map(|value| Some(value).filter(|&value| value != Operand::Var(parameter))).collect();
             let mut values = arguments.iter().flatten().copied();
-            let tags = values.clone().fold(Tags::EMPTY, |tags, value| tags | graph.tags_of(value)) & graph.tags[parameter.index()];
+            let tags = values.clone().fold(Tags::EMPTY, |tags, value| tags | graph.tags_of(value))
+                & graph.tags[parameter.index()];
             if !tags.is_empty() {
                 graph.tags[parameter.index()] = tags;
             }

@@ -74,7 +74,13 @@ struct Writer<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(crate) fn new(play: &'a Graph, order: &[BlockId], sites: &'a [Site], columns: usize, settings: Settings<'a>) -> Self {
+    pub(crate) fn new(
+        play: &'a Graph,
+        order: &[BlockId],
+        sites: &'a [Site],
+        columns: usize,
+        settings: Settings<'a>,
+    ) -> Self {
         let is_merge = flow::predecessors(play, order).iter().map(|predecessors| predecessors.len() > 1).collect();
         let site_at = sites.iter().enumerate().map(|(index, site)| (site.block, index)).collect();
         Self { play, liveness: Liveness::new(play, order, true), is_merge, sites, site_at, columns, settings }
@@ -142,7 +148,10 @@ impl Writer<'_> {
     fn copy(&mut self, block: BlockId, instruction: &Instruction, values: &mut Values) {
         let operands: Vec<_> = instruction.operands.iter().map(|&operand| value(operand, values)).collect();
         match instruction.to {
-            Some(to) => _ = values.insert(to, self.compute(block, instruction.op, &operands, self.builder.play.tags[to.index()])),
+            Some(to) => {
+                _ = values
+                    .insert(to, self.compute(block, instruction.op, &operands, self.builder.play.tags[to.index()]))
+            }
             None => self.code.graph.perform(block, instruction.op, &operands),
         }
     }
@@ -154,7 +163,9 @@ impl Writer<'_> {
         }
         for option in self.options.iter().filter(|option| option.uses_heap) {
             for (block, op) in [(option.first, Op::Mark), (option.next, Op::Undo)] {
-                self.code.graph.blocks[block].code.insert(0, Instruction { to: None, op, operands: Default::default() });
+                self.code.graph.blocks[block]
+                    .code
+                    .insert(0, Instruction { to: None, op, operands: Default::default() });
             }
         }
         self.code
@@ -193,7 +204,9 @@ impl Writer<'_> {
             (Exit::Return, _) => self.edge(to, phase, Destination::Return, operands),
             (Exit::Reject, _) => self.edge(to, phase, Destination::Reject, zeros),
             (Exit::Fault(fault), _) => self.edge(to, phase, Destination::Fault(fault), zeros),
-            (Exit::Done, Phase::Before | Phase::Listing) | (Exit::Learn(_), _) => End::new(block.end.exit, &operands, &[]),
+            (Exit::Done, Phase::Before | Phase::Listing) | (Exit::Learn(_), _) => {
+                End::new(block.end.exit, &operands, &[])
+            }
             // Only a handler for an exception that cannot happen while listing leads to these.
             (Exit::Node | Exit::Fork { .. } | Exit::Done | Exit::Unreachable, _) => End::default(),
         };
@@ -226,7 +239,8 @@ impl Writer<'_> {
         let contents = &self.builder.sites[site].contents;
         let of = |var: Var| value(Operand::Var(var), values);
         let tallies: Vec<_> = contents.tallies.iter().map(|(var, factor)| (of(*var), factor)).collect();
-        let mut operands: Vec<_> = (0..self.builder.columns).map(|column| self.reward(block, &tallies, column)).collect();
+        let mut operands: Vec<_> =
+            (0..self.builder.columns).map(|column| self.reward(block, &tallies, column)).collect();
         for &(var, tags) in &contents.scalars {
             if tags.fixed().is_none() {
                 operands.push(self.compute(block, Op::TagOf, &[of(var)], Tags::INT));
@@ -247,7 +261,8 @@ impl Writer<'_> {
         for &(mut term, factor) in tallies.iter().filter(|(_, factor)| !factor[column].is_zero()) {
             let factor = &factor[column];
             if *factor != RBig::ONE {
-                let factor = if factor.is_int() { pool.integer(factor.numerator().clone()) } else { pool.ratio(factor) };
+                let factor =
+                    if factor.is_int() { pool.integer(factor.numerator().clone()) } else { pool.ratio(factor) };
                 term = self.combine(block, IntOp::Multiply, Primitive::Multiply, [term, Operand::Const(factor)]);
             }
             sum = Some(sum.map_or(term, |sum| self.combine(block, IntOp::Add, Primitive::Add, [sum, term])));

@@ -92,7 +92,8 @@ impl<'a> Planner<'a> {
         steps.push((instruction.clone(), self.graph.tags[var.index()]));
         let mut operands = instruction.operands.iter().filter_map(|operand| operand.var());
         (instruction.op.is_pure() || reads_constant)
-            && operands.all(|operand| kept.binary_search(&operand).is_ok() || self.derive(operand, kept, steps, depth - 1))
+            && operands
+                .all(|operand| kept.binary_search(&operand).is_ok() || self.derive(operand, kept, steps, depth - 1))
     }
 
     pub(crate) fn cost(&self, block: BlockId) -> u64 {
@@ -130,7 +131,8 @@ impl<'a> Planner<'a> {
                 stack.extend(self.graph.blocks[block].end.successors());
             }
         }
-        let is_early = |(var, _): &(Var, Tags)| self.definitions[var.index()].block().is_some_and(|block| !later[block]);
+        let is_early =
+            |(var, _): &(Var, Tags)| self.definitions[var.index()].block().is_some_and(|block| !later[block]);
         !sites.is_empty() && sites.iter().all(|site| site.contents.scalars.iter().any(is_early))
     }
 }
@@ -138,7 +140,12 @@ impl<'a> Planner<'a> {
 impl Site {
     pub(crate) fn tally_names(&self) -> Vec<Name> {
         let is_tally = |var: &Var| self.contents.tallies.iter().any(|(tally, _)| tally == var);
-        self.scene.variables.iter().filter(|(_, view)| view.vars().iter().any(is_tally)).map(|(name, _)| name.clone()).collect()
+        self.scene
+            .variables
+            .iter()
+            .filter(|(_, view)| view.vars().iter().any(is_tally))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// How many objects a state's snapshot begins with.
@@ -171,7 +178,9 @@ impl Site {
         }
         values.extend(self.contents.objects.iter().map(|&(var, _)| var).zip(roots));
         for (Instruction { to, op, operands }, tags) in &self.contents.derivations {
-            let known = |operand: &Operand| operand.constant().or_else(|| values.get(&operand.var()?).copied()).map(Operand::Const);
+            let known = |operand: &Operand| {
+                operand.constant().or_else(|| values.get(&operand.var()?).copied()).map(Operand::Const)
+            };
             let operands: Option<Vec<_>> = operands.iter().map(known).collect();
             let tags_of = |operand: Operand| operand.constant().map_or(Tags::EMPTY, |value| Tags::of(value.tag()));
             let result = operands.and_then(|operands| fold(*op, &operands, *tags, tags_of, pool)?.constant());

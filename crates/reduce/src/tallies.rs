@@ -77,7 +77,8 @@ fn at_end(graph: &Graph, block: BlockId, uses: &[Uses], columns: usize) -> Uses 
     let end = &graph.blocks[block].end;
     let paths = end.targets.iter().map(|target| {
         let mut path = uses[target.block].clone();
-        let factors: Vec<_> = graph.blocks[target.block].parameters.iter().map(|var| path.factors.remove(var)).collect();
+        let factors: Vec<_> =
+            graph.blocks[target.block].parameters.iter().map(|var| path.factors.remove(var)).collect();
         for (&argument, factor) in target.arguments.iter().zip(factors) {
             factor.into_iter().for_each(|factor| path.add(argument, factor));
         }

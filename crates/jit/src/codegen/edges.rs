@@ -45,7 +45,10 @@ impl Emitter<'_> {
 
     /// Whether `field` is what the current state has in `slot`.
     fn is_unchanged(&self, slot: usize, field: Operand) -> bool {
-        let own = self.site.iter().flat_map(|&site| self.graph.blocks[0].parameters.iter().zip(&self.plan.layout.slots[site]));
+        let own = self
+            .site
+            .iter()
+            .flat_map(|&site| self.graph.blocks[0].parameters.iter().zip(&self.plan.layout.slots[site]));
         own.into_iter().any(|(&parameter, &own)| own == slot && field == Operand::Var(parameter))
     }
 
@@ -58,7 +61,9 @@ impl Emitter<'_> {
             let placement = layout.placements[slot];
             match field.constant().map(|value| value.bits as i64) {
                 Some(value) if layout.fits(slot, value) => fixed[placement.word] |= placement.write(value),
-                _ if self.is_unchanged(slot, field) => kept[placement.word] |= placement.mask().wrapping_shl(placement.shift),
+                _ if self.is_unchanged(slot, field) => {
+                    kept[placement.word] |= placement.mask().wrapping_shl(placement.shift)
+                }
                 _ => {
                     let bits = self.bits(field);
                     let offset = self.builder.ins().iadd_imm_s(bits, placement.low.wrapping_neg());
@@ -97,7 +102,11 @@ impl Emitter<'_> {
             // Not asking for an unchanged field keeps it from holding a register.
             let fitting = self.is_unchanged(slot, field).then(|| Operand::int(self.plan.layout.placements[slot].low));
             let bits = self.bits(fitting.unwrap_or(field));
-            self.store(bits, values, index * size_of::<foregone_runtime::Value>() + offset_of!(foregone_runtime::Value, bits));
+            self.store(
+                bits,
+                values,
+                index * size_of::<foregone_runtime::Value>() + offset_of!(foregone_runtime::Value, bits),
+            );
         }
         let (site, status) = (self.constant(site as u64), self.constant(Status::OUTGROWN.0));
         self.store(site, self.context, offset_of!(Context, detail));
@@ -139,7 +148,9 @@ impl Emitter<'_> {
     pub(super) fn edge(&mut self, destination: Destination, operands: &[Operand]) {
         let (numbers, fields) = operands.split_at(1 + self.plan.build.machine.columns);
         let (step, key) = match destination {
-            Destination::Site { site, part } => (if part { Step::Part } else { Step::Goto }, self.pack_key(site as usize, fields)),
+            Destination::Site { site, part } => {
+                (if part { Step::Part } else { Step::Goto }, self.pack_key(site as usize, fields))
+            }
             Destination::Return => (Step::Return, Vec::new()),
             Destination::Reject => (Step::Reject, Vec::new()),
             Destination::Fault(fault) => (Step::Fault, vec![self.constant(fault.into())]),
@@ -174,7 +185,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn begin_marking(&mut self) {
-        let offsets = [offset_of!(Context, known), offset_of!(Context, known_len), offset_of!(Context, seen), offset_of!(Context, detail)];
+        let offsets = [
+            offset_of!(Context, known),
+            offset_of!(Context, known_len),
+            offset_of!(Context, seen),
+            offset_of!(Context, detail),
+        ];
         let [known, known_len, seen, seen_len] = offsets.map(|offset| self.field(offset));
         let (sum, zero) = (self.builder.declare_var(I64), self.constant(0));
         self.builder.def_var(sum, zero);

@@ -53,7 +53,8 @@ impl Emitter<'_> {
         let object = self.field(NEXT);
         let after = self.builder.ins().iadd_imm_u(object, bytes);
         self.store(after, self.context, NEXT);
-        let (first, len) = (self.builder.ins().iadd_imm_u(object, size_of::<Object>() as i64), self.constant(items.len() as u64));
+        let (first, len) =
+            (self.builder.ins().iadd_imm_u(object, size_of::<Object>() as i64), self.constant(items.len() as u64));
         self.store(first, object, offset_of!(Object, items));
         self.store(len, object, offset_of!(Object, len));
         self.store_half(capacity as u32, object, offset_of!(Object, capacity));
@@ -104,7 +105,8 @@ impl Emitter<'_> {
             self.builder.ins().icmp_imm_u(IntCC::Equal, age, Age::Old as i64)
         });
         let full = grow.then(|| {
-            let (len, capacity) = (self.load(object, offset_of!(Object, len)), self.half(object, offset_of!(Object, capacity)));
+            let (len, capacity) =
+                (self.load(object, offset_of!(Object, len)), self.half(object, offset_of!(Object, capacity)));
             self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, len, capacity)
         });
         if let Some(unready) = old.into_iter().chain(full).reduce(|old, full| self.builder.ins().bor(old, full)) {

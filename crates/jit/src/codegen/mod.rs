@@ -46,7 +46,11 @@ pub(crate) struct Plan<'a> {
 
 /// Takes words, and gives one.
 pub(crate) fn signature(isa: &dyn TargetIsa, words: usize) -> Signature {
-    Signature { params: vec![AbiParam::new(I64); words], returns: vec![AbiParam::new(I64)], call_conv: isa.default_call_conv() }
+    Signature {
+        params: vec![AbiParam::new(I64); words],
+        returns: vec![AbiParam::new(I64)],
+        call_conv: isa.default_call_conv(),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -123,7 +127,8 @@ pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::F
 
 impl Emitter<'_> {
     fn begin(&mut self, input: clif::Value) {
-        let (out, zero, rounds) = (self.field(offset_of!(Context, out)), self.constant(0), self.constant(ROUNDS_PER_POLL as u64));
+        let (out, zero, rounds) =
+            (self.field(offset_of!(Context, out)), self.constant(0), self.constant(ROUNDS_PER_POLL as u64));
         for (variable, value) in [(self.out, out), (self.node, zero), (self.fuel, rounds), (self.strength, rounds)] {
             self.builder.def_var(variable, value);
         }
@@ -237,7 +242,10 @@ impl Emitter<'_> {
     }
 
     fn status(&self, lesson: Lesson) -> Status {
-        Status(Status::FIRST_LESSON.0 + self.plan.lessons.iter().position(|&known| known == lesson).unwrap_or_default() as u64)
+        Status(
+            Status::FIRST_LESSON.0
+                + self.plan.lessons.iter().position(|&known| known == lesson).unwrap_or_default() as u64,
+        )
     }
 
     fn cold_block(&mut self) -> clif::Block {
@@ -312,7 +320,8 @@ impl Emitter<'_> {
                 return;
             }
             Exit::Branch => {
-                let (condition, then, otherwise) = (self.bits(operands[0]), self.target(&targets[0]), self.target(&targets[1]));
+                let (condition, then, otherwise) =
+                    (self.bits(operands[0]), self.target(&targets[0]), self.target(&targets[1]));
                 self.builder.ins().brif(condition, then.0, &then.1, otherwise.0, &otherwise.1);
                 return;
             }
@@ -355,7 +364,8 @@ impl Emitter<'_> {
             Op::Is(tags) => self.has_tag(operands[0], tags),
             Op::IsKind(kind) => self.is_kind(operands[0], kind),
             Op::Same => {
-                let words = [self.tag(operands[0]), self.tag(operands[1]), self.bits(operands[0]), self.bits(operands[1])];
+                let words =
+                    [self.tag(operands[0]), self.tag(operands[1]), self.bits(operands[0]), self.bits(operands[1])];
                 let mut same = self.builder.ins().icmp(IntCC::Equal, words[2], words[3]);
                 if (self.graph.tags_of(operands[0]) | self.graph.tags_of(operands[1])).fixed().is_none() {
                     let tags = self.builder.ins().icmp(IntCC::Equal, words[0], words[1]);
