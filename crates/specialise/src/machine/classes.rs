@@ -130,11 +130,17 @@ impl Machine<'_> {
         for (name, val) in attributes.into_iter().filter(|(_, val)| !val.is_unbound()) {
             self.set_class_attribute(id, &name, val)?;
         }
-        if self.find_in(&self.kinds.class(id).ancestors[1..], "__init_subclass__").is_some() {
+        if self.find_in(&self.own_ancestors(id)[1..], "__init_subclass__").is_some() {
             return self.call_runtime("_rt_subclassed", vec![Val::Const(value)], wait);
         }
         self.state.deliver(wait, Val::Const(value));
         Ok(())
+    }
+
+    /// All but `object`, whose methods are there only for `super()`.
+    fn own_ancestors(&self, class: ClassId) -> &[ClassId] {
+        let ancestors = &self.kinds.class(class).ancestors;
+        &ancestors[..(ancestors.len() - 1).max(1)]
     }
 
     /// The attributes that a method sets on its first parameter.
@@ -157,9 +163,7 @@ impl Machine<'_> {
     pub(super) fn instantiate(&mut self, class: ClassId, arguments: Arguments, wait: Wait) -> Flow {
         let itself = Val::Const(self.kinds.class(class).value);
         let exception_init = self.builtin_class("BaseException").and_then(|base| self.find_in(&[base], "__init__"));
-        let ancestors = &self.kinds.class(class).ancestors;
-        // The methods of `object` are there only for `super()`.
-        let own = &ancestors[..(ancestors.len() - 1).max(1)];
+        let own = self.own_ancestors(class);
         let (new, init) = (self.find_in(own, "__new__"), self.find_in(own, "__init__"));
         // An exception's `__init__` is likewise: `__new__` has already kept the arguments.
         let init = init.filter(|init| Some(init) != exception_init.as_ref());
@@ -198,6 +202,6 @@ impl Machine<'_> {
 
     pub(super) fn dict(&mut self, keys: Vec<Val>, values: Vec<Val>) -> Flow<Val> {
         let fields = vec![("_keys", self.own_list(keys)?), ("_values", self.own_list(values)?)];
-        self.library_instance("dict", fields)
+        self.library_instance("_rt_dict", fields)
     }
 }

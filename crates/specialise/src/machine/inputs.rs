@@ -55,7 +55,7 @@ impl Machine<'_> {
                     }
                 }
                 let rest = self.own_list(rest)?;
-                self.library_instance("set", vec![("_bits", Val::int(bits)), ("_rest", rest)])
+                self.library_instance("_rt_set", vec![("_bits", Val::int(bits)), ("_rest", rest)])
             }
             _ => {
                 let column: Vec<_> = data.iter().map(|datum| self.pool.scalar(datum).unwrap_or(Value::NONE)).collect();

@@ -47,7 +47,7 @@ impl Machine<'_> {
             // An argument may be an instance of a built-in class, and those are the first thing that `main` makes.
             if inputs.is_none()
                 && self.state.frames.len() == 1
-                && self.builtin_class("dict").and(self.builtin_class("set")).is_some()
+                && self.builtin_class("_rt_dict").and(self.builtin_class("_rt_set")).is_some()
             {
                 inputs = Some(self.bind_arguments());
             }
@@ -66,7 +66,15 @@ impl Machine<'_> {
                 Ok(()) => {}
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Ended) if !self.paths.is_empty() => self.state = self.paths.remove(0).0,
-                Err(_) => break,
+                Err(_) => {
+                    if std::env::var_os("FOREGONE_DUMP").is_some() {
+                        for frame in &self.state.frames {
+                            let function = self.function(frame.function);
+                            eprintln!("DUMP {} {} {:?}", function.name, frame.pc, function.code[frame.pc as usize].op);
+                        }
+                    }
+                    break;
+                }
             }
         }
         if let Some(outermost) = outermost.filter(|outermost| outermost.is_running(&self.state)) {

@@ -102,9 +102,7 @@ impl Machine<'_> {
                 let val = self.read(value)?;
                 return self.iterate(val, *unused, into(to));
             }
-            Op::Loop { open_ended, .. } => {
-                (None, self.begin_round(*open_ended).map(|()| Val::NONE)?)
-            }
+            Op::Loop { open_ended, .. } => (None, self.begin_round(*open_ended).map(|()| Val::NONE)?),
             Op::Next { to, iterator, done } => return self.next(&self.register(*iterator), *to, *done),
             Op::Jump(target) => {
                 self.state.jump(*target);
