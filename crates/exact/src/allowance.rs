@@ -9,6 +9,7 @@ pub trait Allowance: Sync {
 
     fn refund(&self, bytes: usize);
 
+    #[inline]
     fn check(&self) -> Result<(), Stopped> {
         if self.is_stopped() { Err(Stopped) } else { Ok(()) }
     }

@@ -127,6 +127,7 @@ impl Number {
     /// The integers that need no handle. Each is stored as itself.
     pub const SMALL: Range<i64> = -(1 << 62)..1 << 62;
 
+    #[inline]
     pub fn small(value: i64) -> Option<Self> {
         Self::SMALL.contains(&value).then_some(Self(value))
     }
@@ -142,12 +143,14 @@ impl Number {
         if self.0 < Self::SMALL.end { Ok(self.0) } else { Err((self.0 - Self::SMALL.end) as u64) }
     }
 
+    #[inline]
     pub fn word(self) -> u64 {
         self.0 as u64
     }
 }
 
 impl From<i32> for Number {
+    #[inline]
     fn from(value: i32) -> Self {
         Self(value.into())
     }
@@ -182,6 +185,7 @@ pub struct Edges {
 }
 
 impl Edges {
+    #[inline]
     pub fn new(shape: Shape) -> Self {
         Self { words: Vec::new(), columns: shape.columns, stride: 2 + shape.columns + shape.width }
     }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use reconstruct::{Guesser, signed};
 use remainders::Basis;
 
-use crate::modular::{LANES, Lanes, RandomPrimes};
+use crate::modular::{LANES, RandomPrimes};
 use crate::tape::Tape;
 use crate::{Allowance, Claim, Modulus, Stopped, System, Var};
 
@@ -86,13 +86,7 @@ impl<'a> Residues<'a> {
             // The fractions take about twice the room of their residues.
             self.claim.grow(passes.saturating_mul(3 * 4 * LANES * tape.outputs.len()))?;
             let groups: Vec<[u32; LANES]> = (0..passes).map(|_| std::array::from_fn(|_| self.source.lane())).collect();
-            let pass = |primes: [u32; LANES]| {
-                let lanes = Lanes::new(primes);
-                let values = tape.replay(&lanes)?;
-                let column = |lane| (primes[lane], values.iter().map(|value| lanes.residue(value, lane)).collect());
-                Ok(lanes.lucky().map(column).collect())
-            };
-            let found: Vec<Vec<(u32, Vec<u32>)>> = groups.into_par_iter().map(pass).collect::<Result<_, _>>()?;
+            let found: Vec<_> = groups.into_par_iter().map(|primes| tape.columns(primes)).collect::<Result<_, _>>()?;
             for (prime, column) in found.into_iter().flatten() {
                 self.primes.push(prime);
                 self.columns.push(column);

@@ -2,12 +2,13 @@
 
 mod lanes;
 mod primes;
+mod simd;
 mod word;
 
 use dashu_int::fast_div::ConstDivisor;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
-pub(crate) use lanes::{LANES, Lanes};
+pub(crate) use lanes::LANES;
 pub(crate) use primes::RandomPrimes;
 pub use word::Modulus;
 pub(crate) use word::Words;

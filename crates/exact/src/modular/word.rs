@@ -108,6 +108,7 @@ impl Words {
 impl Ring for Words {
     type Value = u64;
 
+    #[inline]
     fn zero(&self) -> u64 {
         0
     }

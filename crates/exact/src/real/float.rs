@@ -56,6 +56,7 @@ pub(super) struct Doubles;
 impl Ring for Doubles {
     type Value = f64;
 
+    #[inline]
     fn zero(&self) -> f64 {
         0.0
     }
@@ -82,31 +83,38 @@ impl Field for Doubles {
 }
 
 impl Real for Doubles {
+    #[inline]
     fn unit(&self) -> f64 {
         f64::EPSILON
     }
 
     /// Far more than is lost, which keeps radii clear of the slow subnormal numbers.
+    #[inline]
     fn underflow(&self) -> f64 {
         1e-280
     }
 
+    #[inline]
     fn natural(&self, value: u32) -> f64 {
         value.into()
     }
 
+    #[inline]
     fn negate(&self, value: &f64) -> f64 {
         -value
     }
 
+    #[inline]
     fn abs(&self, value: &f64) -> f64 {
         f64::abs(*value)
     }
 
+    #[inline]
     fn is_zero(&self, value: &f64) -> bool {
         *value == 0.0
     }
 
+    #[inline]
     fn is_positive(&self, value: &f64) -> bool {
         *value > 0.0
     }
@@ -169,6 +177,7 @@ impl Floats {
 impl Ring for Floats {
     type Value = Float;
 
+    #[inline]
     fn zero(&self) -> Float {
         self.natural(0)
     }
@@ -205,30 +214,37 @@ impl Field for Floats {
 }
 
 impl Real for Floats {
+    #[inline]
     fn unit(&self) -> Float {
         Some((IBig::ONE, 3 - self.precision as i64))
     }
 
+    #[inline]
     fn underflow(&self) -> Float {
         self.zero()
     }
 
+    #[inline]
     fn natural(&self, value: u32) -> Float {
         Some((value.into(), 0))
     }
 
+    #[inline]
     fn negate(&self, value: &Float) -> Float {
         value.as_ref().map(|(mantissa, exponent)| (-mantissa, *exponent))
     }
 
+    #[inline]
     fn abs(&self, value: &Float) -> Float {
         value.as_ref().map(|(mantissa, exponent)| (mantissa.abs(), *exponent))
     }
 
+    #[inline]
     fn is_zero(&self, value: &Float) -> bool {
         value.as_ref().is_some_and(|value| value.0.is_zero())
     }
 
+    #[inline]
     fn is_positive(&self, value: &Float) -> bool {
         value.as_ref().is_some_and(|value| value.0 > IBig::ZERO)
     }

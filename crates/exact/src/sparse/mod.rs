@@ -36,6 +36,7 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    #[inline]
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
     }
@@ -44,6 +45,7 @@ impl Matrix {
         self.rows.push(Row { end: self.entries.len(), exit, total });
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Arc, END, Graph, Id, Label, Labels, REJECTED};
 use crate::store::Store;
-use crate::{Budget, Edges, Error, Game, Halt, Kind, Move, Node, Quantity, Shape, Step};
+use crate::{Budget, Edge, Edges, Error, Game, Halt, Kind, Move, Node, Quantity, Shape, Step};
 
 /// The words of a key that is no state's.
 pub(super) const NO_KEY: u64 = u64::MAX;
@@ -73,19 +73,26 @@ impl<G: Game> Worker<G> {
     fn look_up(&mut self, shape: Shape, store: &Store<Id>) {
         self.arcs.clear();
         self.unfinished.clear();
-        self.arcs.extend(self.edges.iter().enumerate().map(|(index, edge)| {
-            let to = match edge.step() {
-                Step::Goto => store.get(edge.key()).unwrap_or(UNKNOWN),
-                Step::Return => END,
-                Step::Reject => REJECTED,
-                Step::Fault | Step::Part => UNKNOWN,
-            };
-            let label = Label::of(edge, shape.columns);
-            if to == UNKNOWN || label.is_none() {
-                self.unfinished.push(index as u32);
-            }
-            Arc { to, label: label.unwrap_or(Label::PLAIN) }
-        }));
+        let Self { edges, arcs, unfinished, .. } = self;
+        let key = |index| Some(edges.get(index)).filter(|edge| edge.step() == Step::Goto).map(Edge::key);
+        store.get_each(
+            edges.iter().len(),
+            key,
+            #[inline(always)]
+            |index, found| {
+                let edge = edges.get(index);
+                let to = found.unwrap_or(match edge.step() {
+                    Step::Return => END,
+                    Step::Reject => REJECTED,
+                    _ => UNKNOWN,
+                });
+                let label = Label::of(edge, shape.columns);
+                if to == UNKNOWN || label.is_none() {
+                    unfinished.push(index as u32);
+                }
+                arcs.push(Arc { to, label: label.unwrap_or(Label::PLAIN) });
+            },
+        );
     }
 }
 
@@ -184,7 +191,7 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn node(graph: &mut Graph, store: &mut Store<Id>, key: &[u64]) -> Result<Id, Error> {
         let next = (if key.len() == 1 { graph.keys.len() } else { graph.keys.len() / key.len() }) as Id;
         Ok(store.get_or_insert(key, next)?.unwrap_or_else(|| {

@@ -46,6 +46,7 @@ struct Arc {
 
 impl Arc {
     /// A step that is certain and pays nothing.
+    #[inline]
     fn plain(to: Id) -> Self {
         Self { to, label: Label::PLAIN }
     }
@@ -74,6 +75,7 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
+    #[inline]
     fn len(&self) -> usize {
         self.kinds.len()
     }
@@ -98,6 +100,7 @@ impl<'a> Graph<'a> {
         matches!(self.kind(node), Node::Max | Node::Min)
     }
 
+    #[inline]
     fn key(&self, node: Id) -> &[u64] {
         &self.keys[node as usize * self.shape.width..][..self.shape.width]
     }

@@ -28,6 +28,7 @@ impl<S: Pod + PartialEq + Send + Sync> Slot for S {}
 pub(crate) struct Store<'a, S> {
     layout: Layout<'a, S>,
     len: usize,
+    removed: usize,
     budget: &'a Budget,
 }
 
@@ -35,6 +36,9 @@ enum Layout<'a, S> {
     Pages(Pages<'a, S>),
     Table(Table<'a, S>),
 }
+
+/// A layout has no room for a key.
+struct Full;
 
 /// The low bits of a key that are its place in a page.
 const LARGE_PAGE: u32 = 8;
@@ -46,11 +50,13 @@ impl<'a, S: Slot> Store<'a, S> {
             1 => Layout::Pages(Pages::new(LARGE_PAGE, budget)),
             _ => Layout::Table(Table::new(width, 0, budget)?),
         };
-        Ok(Self { layout, len: 0, budget })
+        Ok(Self { layout, len: 0, removed: 0, budget })
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    /// How many keys have been inserted.
+    #[inline]
+    pub fn met(&self) -> usize {
+        self.len + self.removed
     }
 
     #[inline(always)]
@@ -61,16 +67,46 @@ impl<'a, S: Slot> Store<'a, S> {
         }
     }
 
+    /// Calls `found` with each index below `count` in turn, and the value of its key, if it has both.
+    #[inline(always)]
+    pub fn get_each<'k>(
+        &self,
+        count: usize,
+        key: impl Fn(usize) -> Option<&'k [u64]>,
+        mut found: impl FnMut(usize, Option<S>),
+    ) {
+        const AHEAD: usize = 16;
+        match &self.layout {
+            Layout::Pages(pages) => pages.get_each(count, |index| key(index).map(|key| key[0]), found),
+            Layout::Table(table) => {
+                for index in 0..count {
+                    if let Some(key) = key((index + AHEAD).min(count - 1)) {
+                        table.prefetch(key);
+                    }
+                    found(index, key(index).and_then(|key| table.get(key)));
+                }
+            }
+        }
+    }
+
+    /// Starts to fetch a key that is not expected to be in the cache.
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u64]) {
+        if let Layout::Table(table) = &self.layout {
+            table.prefetch(key);
+        }
+    }
+
     /// Returns the key's value. If it has none, it gets `value`.
     #[inline(always)]
     pub fn get_or_insert(&mut self, key: &[u64], value: S) -> Result<Option<S>, Stopped> {
         loop {
-            if let Some(slot) = self.slot(key) {
-                let found = slot.present();
-                if found.is_none() {
-                    *slot = value;
-                    self.len += 1;
-                }
+            let found = match &mut self.layout {
+                Layout::Pages(pages) => pages.get_or_insert(key[0], value),
+                Layout::Table(table) => table.get_or_insert(key, value, self.len),
+            };
+            if let Ok(found) = found {
+                self.len += usize::from(found.is_none());
                 return Ok(found);
             }
             self.make_room(key)?;
@@ -80,28 +116,34 @@ impl<'a, S: Slot> Store<'a, S> {
     /// Changes the value of a key that has one.
     #[inline(always)]
     pub fn replace(&mut self, key: &[u64], value: S) {
-        *self.slot(key).expect("the key is present") = value;
+        match &mut self.layout {
+            Layout::Pages(pages) => _ = pages.replace(key[0], value),
+            Layout::Table(table) => table.replace(key, value),
+        }
     }
 
-    /// `None` if the key is missing and there is no room for it.
+    /// Forgets a key that has a value.
     #[inline(always)]
-    fn slot(&mut self, key: &[u64]) -> Option<&mut S> {
+    pub fn remove(&mut self, key: &[u64]) {
         match &mut self.layout {
-            Layout::Pages(pages) => pages.slot(key[0]),
-            Layout::Table(table) => table.slot(key, self.len),
+            Layout::Pages(pages) => pages.remove(key[0]),
+            Layout::Table(table) => table.remove(key),
         }
+        (self.len, self.removed) = (self.len - 1, self.removed + 1);
     }
 
     #[inline(never)]
     fn make_room(&mut self, key: &[u64]) -> Result<(), Stopped> {
-        // An entry of a hash table takes about this much, and pages are worth a few times more for their speed.
-        let tolerable = (4 << 20) + 3 * self.len * 2 * (8 + size_of::<S>().max(8));
+        // An entry of a hash table takes about this much, and pages are worth a few times more for their speed. Small
+        // pages also get credit for the keys that have passed through them.
+        let is_small = matches!(&self.layout, Layout::Pages(pages) if pages.bits() == SMALL_PAGE);
+        let tolerable = (4 << 20) + 3 * if is_small { self.met() } else { self.len } * 2 * (8 + size_of::<S>().max(8));
         let layout = match &mut self.layout {
             Layout::Pages(pages) if pages.bytes() <= tolerable => return pages.add_page(key[0]),
             Layout::Pages(pages) if pages.bits() == LARGE_PAGE => Layout::Pages(Pages::new(SMALL_PAGE, self.budget)),
             _ => Layout::Table(Table::new(key.len(), self.len, self.budget)?),
         };
-        let mut moved = Self { layout, len: 0, budget: self.budget };
+        let mut moved = Self { layout, len: 0, ..*self };
         self.try_for_each(|key, value| {
             if moved.len.is_multiple_of(1 << 16) && self.budget.is_stopped() {
                 return Err(Stopped);
@@ -132,10 +174,12 @@ impl<'a, S: Slot> Store<'a, S> {
     }
 }
 
+/// 2^64 over the golden ratio.
+pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Mixes a word so that every bit of it moves the high bits.
 #[inline(always)]
-pub(crate) fn mix(word: u64) -> u64 {
-    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+fn mix(word: u64) -> u64 {
     let product = u128::from(word) * u128::from(GOLDEN);
     (product as u64 ^ (product >> 64) as u64).wrapping_mul(GOLDEN)
 }
@@ -159,9 +203,13 @@ mod tests {
                 if store.get_or_insert(&key, value).unwrap().is_some() {
                     store.replace(&key, value);
                 }
-                map.insert(key, value);
+                map.insert(key.clone(), value);
+                if value % 5 == 0 {
+                    store.remove(&key);
+                    map.remove(&key);
+                }
             }
-            assert_eq!(store.len(), map.len());
+            assert_eq!(store.len, map.len());
             assert!(store.sample().len() > SAMPLE / 2 && store.sample().iter().all(|key| map.contains_key(key)));
         }
     }

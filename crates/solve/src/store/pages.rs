@@ -2,22 +2,26 @@
 
 use foregone_exact::{Claim, Stopped};
 
-use super::zeroed::Zeroed;
-use super::{Slot, mix};
+use super::zeroed::{Zeroed, prefetch};
+use super::{Full, Slot, mix};
 use crate::Budget;
 
 /// Chunks double from the first size to the last, in bytes.
 const CHUNKS: (usize, usize) = (1 << 18, 1 << 24);
+/// The keys that are looked up together, so that their cache misses overlap.
+const GROUP: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Entry {
     high: u64,
-    chunk: u32,
     offset: u32,
+    chunk: u16,
+    /// The values in the page.
+    live: u16,
 }
 
 /// No key has these high bits, since at least one bit is shifted out.
-const VACANT: Entry = Entry { high: u64::MAX, chunk: 0, offset: 0 };
+const VACANT: Entry = Entry { high: u64::MAX, offset: 0, chunk: 0, live: 0 };
 
 pub(super) struct Pages<'a, S> {
     bits: u32,
@@ -27,6 +31,8 @@ pub(super) struct Pages<'a, S> {
     chunks: Vec<Zeroed<'a, S>>,
     /// The slots given out from the last chunk.
     used: usize,
+    /// Pages that were emptied.
+    free: Vec<Entry>,
     budget: &'a Budget,
     claim: Claim<'a>,
 }
@@ -34,7 +40,16 @@ pub(super) struct Pages<'a, S> {
 impl<'a, S: Slot> Pages<'a, S> {
     pub fn new(bits: u32, budget: &'a Budget) -> Self {
         let claim = Claim::empty(budget);
-        Self { bits, directory: vec![VACANT; 64], pages: 0, chunks: Vec::new(), used: 0, budget, claim }
+        Self {
+            bits,
+            directory: vec![VACANT; 64],
+            pages: 0,
+            chunks: Vec::new(),
+            used: 0,
+            free: Vec::new(),
+            budget,
+            claim,
+        }
     }
 
     pub fn bits(&self) -> u32 {
@@ -45,57 +60,128 @@ impl<'a, S: Slot> Pages<'a, S> {
         (self.pages << self.bits) * size_of::<S>() + size_of_val(&self.directory[..])
     }
 
-    /// The index of the entry for `high`, or of the vacant one where it belongs.
     #[inline(always)]
-    fn find(&self, high: u64) -> usize {
-        let mask = self.directory.len() - 1;
-        let mut index = (mix(high) >> 32) as usize & mask;
-        while self.directory[index].high != high && self.directory[index].high != VACANT.high {
-            index = (index + 1) & mask;
-        }
-        index
+    fn home(&self, high: u64) -> usize {
+        (mix(high) >> 32) as usize & (self.directory.len() - 1)
     }
 
-    /// The chunk of the key's slot and its index there, if the key has a page.
+    /// The index of the entry for `high`, or of the vacant one where it belongs.
     #[inline(always)]
-    fn place(&self, key: u64) -> Option<(usize, usize)> {
-        let high = key >> self.bits;
-        let entry = self.directory[self.find(high)];
-        (entry.high == high)
-            .then(|| (entry.chunk as usize, entry.offset as usize + (key - (high << self.bits)) as usize))
+    fn find(&self, high: u64) -> Result<usize, usize> {
+        let mut index = self.home(high);
+        loop {
+            match self.directory[index].high {
+                found if found == high => return Ok(index),
+                u64::MAX => return Err(index),
+                _ => index = (index + 1) & (self.directory.len() - 1),
+            }
+        }
+    }
+
+    /// The index of the key's entry, the chunk of its slot and its index there.
+    #[inline(always)]
+    fn place(&self, key: u64) -> Option<(usize, usize, usize)> {
+        let index = self.find(key >> self.bits).ok()?;
+        let entry = &self.directory[index];
+        Some((index, entry.chunk.into(), entry.offset as usize + (key & !(u64::MAX << self.bits)) as usize))
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: u64) -> Option<&S> {
+        self.place(key).map(|(_, chunk, offset)| &self.chunks[chunk][offset])
     }
 
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<S> {
-        self.place(key).and_then(|(chunk, index)| self.chunks[chunk][index].present())
+        self.slot(key)?.present()
     }
 
     #[inline(always)]
-    pub fn slot(&mut self, key: u64) -> Option<&mut S> {
-        self.place(key).map(|(chunk, index)| &mut self.chunks[chunk][index])
+    pub fn get_each(&self, count: usize, key: impl Fn(usize) -> Option<u64>, mut found: impl FnMut(usize, Option<S>)) {
+        let mut slots = [None; GROUP];
+        for group in (0..count).step_by(GROUP).map(|start| start..count.min(start + GROUP)) {
+            let ahead = (group.end..count.min(group.end + GROUP)).filter_map(&key);
+            ahead.for_each(|key| prefetch(&self.directory[self.home(key >> self.bits)]));
+            for (slot, index) in slots.iter_mut().zip(group.clone()) {
+                *slot = key(index).and_then(|key| self.slot(key)).inspect(|&slot| prefetch(slot));
+            }
+            slots.iter().zip(group).for_each(|(slot, index)| found(index, slot.and_then(|slot| slot.present())));
+        }
+    }
+
+    #[inline(always)]
+    pub fn get_or_insert(&mut self, key: u64, value: S) -> Result<Option<S>, Full> {
+        let (index, chunk, offset) = self.place(key).ok_or(Full)?;
+        let slot = &mut self.chunks[chunk][offset];
+        let found = slot.present();
+        if found.is_none() {
+            *slot = value;
+            self.directory[index].live += 1;
+        }
+        Ok(found)
+    }
+
+    /// The key is present. Returns the index of its entry.
+    #[inline(always)]
+    pub fn replace(&mut self, key: u64, value: S) -> usize {
+        let (index, chunk, offset) = self.place(key).expect("the key is present");
+        self.chunks[chunk][offset] = value;
+        index
+    }
+
+    /// The key is present.
+    #[inline(always)]
+    pub fn remove(&mut self, key: u64) {
+        let index = self.replace(key, S::zeroed());
+        self.directory[index].live -= 1;
+        if self.directory[index].live == 0 {
+            self.free_page(index);
+        }
+    }
+
+    /// The entries that follow are entered again, since a search for them may have passed this one.
+    fn free_page(&mut self, mut index: usize) {
+        self.free.push(std::mem::replace(&mut self.directory[index], VACANT));
+        self.pages -= 1;
+        loop {
+            index = (index + 1) & (self.directory.len() - 1);
+            match std::mem::replace(&mut self.directory[index], VACANT) {
+                Entry { high: u64::MAX, .. } => return,
+                entry => self.enter(entry),
+            }
+        }
     }
 
     /// The key has no page yet.
     pub fn add_page(&mut self, key: u64) -> Result<(), Stopped> {
-        if self.chunks.last().is_none_or(|chunk| self.used + (1 << self.bits) > chunk.len()) {
-            let bytes = (CHUNKS.0 << self.chunks.len().min(8)).min(CHUNKS.1);
-            self.chunks.push(Zeroed::new(bytes / size_of::<S>(), self.budget)?);
-            self.used = 0;
-        }
         if 2 * self.pages >= self.directory.len() {
             self.claim.resize(2 * size_of_val(&self.directory[..]))?;
             let larger = vec![VACANT; 2 * self.directory.len()];
             let entries = std::mem::replace(&mut self.directory, larger);
             entries.into_iter().filter(|entry| entry.high != VACANT.high).for_each(|entry| self.enter(entry));
         }
-        self.enter(Entry { high: key >> self.bits, chunk: self.chunks.len() as u32 - 1, offset: self.used as u32 });
-        self.used += 1 << self.bits;
+        let page = self.free.pop().map_or_else(|| self.fresh_page(), Ok)?;
+        self.enter(Entry { high: key >> self.bits, ..page });
         self.pages += 1;
         Ok(())
     }
 
+    fn fresh_page(&mut self) -> Result<Entry, Stopped> {
+        if self.chunks.last().is_none_or(|chunk| self.used + (1 << self.bits) > chunk.len()) {
+            let bytes = (CHUNKS.0 << self.chunks.len().min(8)).min(CHUNKS.1);
+            self.chunks.push(Zeroed::new(bytes / size_of::<S>(), self.budget)?);
+            self.used = 0;
+        }
+        let Ok(chunk) = u16::try_from(self.chunks.len() - 1) else {
+            self.budget.exhaust_memory();
+            return Err(Stopped);
+        };
+        self.used += 1 << self.bits;
+        Ok(Entry { chunk, offset: (self.used - (1 << self.bits)) as u32, ..VACANT })
+    }
+
     fn enter(&mut self, entry: Entry) {
-        let index = self.find(entry.high);
+        let (Ok(index) | Err(index)) = self.find(entry.high);
         self.directory[index] = entry;
     }
 

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use foregone_exact::Stopped;
 
-use super::zeroed::Zeroed;
-use super::{Slot, mix};
+use super::zeroed::{Zeroed, prefetch};
+use super::{Full, Slot, mix};
 use crate::Budget;
 
 pub(super) struct Table<'a, S> {
@@ -31,19 +31,40 @@ impl<'a, S: Slot> Table<'a, S> {
         bytemuck::from_bytes::<S>(&bytemuck::cast_slice(words)[..size_of::<S>()]).present()
     }
 
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.width + Self::VALUE_WORDS
+    }
+
+    /// The first word of the row where a search for `key` begins.
+    #[inline(always)]
+    fn home(&self, key: &[u64]) -> usize {
+        (key.iter().fold(0, |hash, &word| mix(hash ^ word)) >> self.shift) as usize * self.stride()
+    }
+
+    #[inline(always)]
+    fn next(&self, start: usize) -> usize {
+        if start + self.stride() == self.words.len() { 0 } else { start + self.stride() }
+    }
+
     /// The first word of the key's row, or of the vacant row where it belongs, and the value there.
-    #[inline]
+    #[inline(always)]
     fn find(&self, key: &[u64]) -> (usize, Option<S>) {
-        let stride = self.width + Self::VALUE_WORDS;
-        let mut start = (key.iter().fold(0, |hash, &word| mix(hash ^ word)) >> self.shift) as usize * stride;
+        let mut start = self.home(key);
         loop {
-            let (stored, value) = self.words[start..start + stride].split_at(self.width);
+            let (stored, value) = self.words[start..start + self.stride()].split_at(self.width);
             let value = Self::value(value);
             if value.is_none() || stored.iter().zip(key).all(|(a, b)| a == b) {
                 return (start, value);
             }
-            start = if start + stride == self.words.len() { 0 } else { start + stride };
+            start = self.next(start);
         }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, start: usize, value: S) {
+        bytemuck::cast_slice_mut(&mut self.words[start + self.width..])[..size_of::<S>()]
+            .copy_from_slice(bytemuck::bytes_of(&value));
     }
 
     #[inline]
@@ -51,18 +72,44 @@ impl<'a, S: Slot> Table<'a, S> {
         self.find(key).1
     }
 
-    /// `None` if the key is missing and the table, which holds `len` keys, is too full to take it.
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[u64]) {
+        prefetch(&self.words[self.home(key)]);
+    }
+
+    /// The table holds `len` keys.
     #[inline]
-    pub fn slot(&mut self, key: &[u64], len: usize) -> Option<&mut S> {
+    pub fn get_or_insert(&mut self, key: &[u64], value: S, len: usize) -> Result<Option<S>, Full> {
         let (start, found) = self.find(key);
-        let (stored, value) = self.words[start..].split_at_mut(self.width);
         if found.is_none() {
             if len >= 3 << (62 - self.shift) {
-                return None;
+                return Err(Full);
             }
-            stored.copy_from_slice(key);
+            self.words[start..].iter_mut().zip(key).for_each(|(stored, &word)| *stored = word);
+            self.write(start, value);
         }
-        Some(bytemuck::from_bytes_mut(&mut bytemuck::cast_slice_mut(value)[..size_of::<S>()]))
+        Ok(found)
+    }
+
+    /// The key is present.
+    #[inline]
+    pub fn replace(&mut self, key: &[u64], value: S) {
+        self.write(self.find(key).0, value);
+    }
+
+    /// The key is present. Later rows move up if a search for them would stop at the gap.
+    pub fn remove(&mut self, key: &[u64]) {
+        let (mut gap, stride) = (self.find(key).0, self.stride());
+        let mut start = self.next(gap);
+        while Self::value(&self.words[start + self.width..]).is_some() {
+            let behind = |from: usize| if from <= start { start - from } else { start + self.words.len() - from };
+            if behind(self.home(&self.words[start..][..self.width])) >= behind(gap) {
+                self.words.copy_within(start..start + stride, gap);
+                gap = start;
+            }
+            start = self.next(start);
+        }
+        self.write(gap, S::zeroed());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u64], S)> {

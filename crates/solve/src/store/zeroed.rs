@@ -11,6 +11,7 @@ use crate::Budget;
 
 pub(super) struct Zeroed<'a, S> {
     memory: MmapMut,
+    len: usize,
     _claim: Claim<'a>,
     _items: PhantomData<S>,
 }
@@ -25,7 +26,7 @@ impl<'a, S: Pod> Zeroed<'a, S> {
         // Only advice: without huge pages the store is slower, no more.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, _claim: claim, _items: PhantomData })
+        Ok(Self { memory, len, _claim: claim, _items: PhantomData })
     }
 }
 
@@ -34,13 +35,26 @@ impl<S: Pod> Deref for Zeroed<'_, S> {
 
     #[inline(always)]
     fn deref(&self) -> &[S] {
-        bytemuck::cast_slice(&self.memory)
+        // SAFETY: the map begins on a page, which aligns any `S`; it holds `len` of them, and any bits are a valid `S`.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr().cast(), self.len) }
     }
 }
 
 impl<S: Pod> DerefMut for Zeroed<'_, S> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [S] {
-        bytemuck::cast_slice_mut(&mut self.memory)
+        // SAFETY: as in `deref`, and the map is borrowed exclusively.
+        unsafe { std::slice::from_raw_parts_mut(self.memory.as_mut_ptr().cast(), self.len) }
     }
+}
+
+/// Starts to fetch `item` into the cache.
+#[inline(always)]
+pub(super) fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast());
+    }
+    let _ = item;
 }

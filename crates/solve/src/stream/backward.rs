@@ -37,8 +37,8 @@ pub(super) trait Valuer: Clone {
     /// Adds a waiting node.
     fn defer<'e>(&mut self, _kind: Node, _options: impl Iterator<Item = (Edge<'e>, Self::Slot)>) {}
 
-    /// Values the waiting nodes from `first` on, the last of which they all wait for, and forgets them.
-    fn close(&mut self, _first: usize, _valued: impl FnMut(usize, Self::Slot)) -> Option<()> {
+    /// Forgets the waiting nodes from `first` on, and returns the value of the last, which they all wait for.
+    fn close(&mut self, _first: usize) -> Option<Self::Slot> {
         None
     }
 
@@ -65,9 +65,9 @@ pub(super) fn solve<G: Game, V: Valuer>(run: &Run<G>, valuer: V) -> Result<Vec<A
         claim: Claim::empty(run.budget),
     };
     let answer = |case| {
-        let before = walk.store.len();
+        let before = walk.store.met();
         let value = if shape.width == 1 { walk.case::<true>(case) } else { walk.case::<false>(case) }?;
-        run.answer(walk.valuer.found(value).ok_or(Exit::Unusual)?, (walk.store.len() - before) as u64)
+        run.answer(walk.valuer.found(value).ok_or(Exit::Unusual)?, (walk.store.met() - before) as u64)
     };
     let answers =
         (0..run.cases).map(answer).collect::<Result<_, _>>().and_then(|answers| walk.report().map(|()| answers));
@@ -140,6 +140,8 @@ impl<G: Game, V: Valuer> Walk<'_, G, V> {
                     frame = Frame { kind, first, entry: next, hub: NO_HUB, waiting: self.hubs.len() as u32 };
                     next = first;
                     let count = self.edges.buffer().len() / stride;
+                    let later = self.edges.buffer()[first * stride..].chunks_exact(stride).skip(1);
+                    later.for_each(|edge| self.store.prefetch(&edge[3..]));
                     if self.values.len() < count {
                         self.values.resize(count + 64, end);
                     }
@@ -183,15 +185,14 @@ impl<G: Game, V: Valuer> Walk<'_, G, V> {
         }
     }
 
-    /// Values the states that have waited since there were `first`, and returns the last one's value.
-    #[inline]
+    /// Values the last of the states that have waited since there were `first`, and forgets the others. Most are never met
+    /// again. One that is lies on no cycle any more, so it is expanded only once more.
+    #[inline(always)]
     fn close(&mut self, first: usize, width: usize) -> Result<V::Slot, Exit> {
-        let mut last = self.valuer.end();
-        let valued = |index: usize, value| {
-            self.store.replace(&self.waiting[index * width..][..width], value);
-            last = value;
-        };
-        self.valuer.close(first, valued).ok_or(Exit::Unusual)?;
+        let last = self.valuer.close(first).ok_or(Exit::Unusual)?;
+        let (others, hub) = self.waiting[first * width..].split_at((self.hubs.len() - first - 1) * width);
+        self.store.replace(hub, last);
+        others.chunks_exact(width).for_each(|key| self.store.remove(key));
         self.waiting.truncate(first * width);
         self.hubs.truncate(first);
         Ok(last)
@@ -199,8 +200,8 @@ impl<G: Game, V: Valuer> Walk<'_, G, V> {
 
     #[inline(never)]
     fn report(&mut self) -> Result<(), Exit> {
-        self.run.budget.add_states((self.store.len() - self.reported) as u64);
-        self.reported = self.store.len();
+        self.run.budget.add_states((self.store.met() - self.reported) as u64);
+        self.reported = self.store.met();
         let stacks = size_of_val(&self.frames[..]) + size_of_val(&self.waiting[..]) + size_of_val(&self.hubs[..]);
         let edges = self.values.len() * (8 * self.edges.stride() + size_of::<V::Slot>());
         Ok(self.claim.resize(stacks + edges + self.valuer.bytes())?)

@@ -140,13 +140,13 @@ impl<G: Game> Valuer for Doubles<'_, G> {
     }
 
     #[inline]
-    fn close(&mut self, first: usize, mut valued: impl FnMut(usize, [u64; 2])) -> Option<()> {
+    fn close(&mut self, first: usize) -> Option<[u64; 2]> {
         if self.circuit.can_be_endless() || !self.circuit.solve(first) {
             return None;
         }
-        (first..self.circuit.len()).for_each(|index| valued(index, pack(self.circuit.value(index))));
+        let hub = self.circuit.value(self.circuit.len() - 1);
         self.circuit.truncate(first);
-        Some(())
+        Some(pack(hub))
     }
 
     fn bytes(&self) -> usize {

@@ -6,7 +6,7 @@ use foregone_exact::Claim;
 
 use super::Exit;
 use super::forward::{Flow, Yield};
-use crate::store::mix;
+use crate::store::GOLDEN;
 use crate::{Budget, Edge, Edges, Game, Kind, Step};
 
 pub(super) const PAGE_BITS: u32 = 8;
@@ -43,7 +43,7 @@ const VACANT: (u64, u32) = (u64::MAX, 0);
 
 #[inline(always)]
 fn cache_line(high: u64) -> usize {
-    (mix(high) >> (64 - CACHE_BITS)) as usize
+    (high.wrapping_mul(GOLDEN) >> (64 - CACHE_BITS)) as usize
 }
 
 impl<'a, G: Game, F: Flow> Tide<'a, G, F> {

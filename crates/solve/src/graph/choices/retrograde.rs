@@ -27,18 +27,19 @@ pub(super) fn strategy(graph: &Graph) -> Result<Strategy, Error> {
     let mut analysis = Analysis { graph, outcomes: vec![DRAW; graph.len()], strategy: vec![0; graph.len()] };
     let mut open: Vec<Id> = (2..graph.len() as Id).rev().collect();
     // Sweeps read memory in order, so they beat following arcs backwards for as long as each decides a fair share.
-    let mut patience = 8 * open.len();
+    let mut patience = 16 * open.len();
     loop {
         let before = open.len();
+        open.retain(|&node| graph.budget.is_stopped() || !analysis.visit(node));
         graph.poll(0)?;
-        open.retain(|&node| !analysis.visit(node));
-        if open.len() == before {
-            return Ok(analysis.strategy);
+        match patience.checked_sub(open.len()) {
+            _ if open.len() == before => break,
+            Some(left) => patience = left,
+            None => break analysis.propagate(&open)?,
         }
-        let Some(left) = patience.checked_sub(open.len()) else { break };
-        patience = left;
     }
-    analysis.propagate(&open)?;
+    open.retain(|&node| analysis.outcomes[node as usize] == DRAW);
+    open.into_iter().for_each(|node| analysis.settle(node, DRAW));
     Ok(analysis.strategy)
 }
 
@@ -52,15 +53,22 @@ impl Analysis<'_> {
         }
     }
 
-    /// Picks the best option as things stand, and says whether that decides the node.
+    /// Says whether the options decided so far decide the node.
     #[inline]
     fn visit(&mut self, node: Id) -> bool {
-        let (goal, arcs) = (goal(self.graph, node), self.graph.arcs(node));
-        let rank = |(index, &arc): (usize, &Arc)| u64::from(self.outcome(arc).abs_diff(goal)) << 32 | index as u64;
-        let best = arcs.iter().enumerate().map(rank).min().unwrap_or(0);
-        self.strategy[node as usize] = best as u32;
-        self.outcomes[node as usize] = self.outcome(arcs[best as u32 as usize]);
-        self.outcomes[node as usize] != DRAW
+        let goal = goal(self.graph, node);
+        let seen = self.graph.arcs(node).iter().fold(0_u8, |seen, &arc| seen | 1 << self.outcome(arc));
+        if seen & 1 << goal == 0 && seen & 1 << DRAW != 0 {
+            return false;
+        }
+        self.settle(node, if seen & 1 << goal == 0 { 2 - goal } else { goal });
+        true
+    }
+
+    fn settle(&mut self, node: Id, outcome: Outcome) {
+        let best = self.graph.arcs(node).iter().position(|&arc| self.outcome(arc) == outcome);
+        (self.strategy[node as usize], self.outcomes[node as usize]) =
+            (best.expect("an option has it") as u32, outcome);
     }
 
     /// Decides what can be decided among the `open` nodes, in time linear in their arcs.
@@ -86,11 +94,6 @@ impl Analysis<'_> {
                         decided.push(source);
                     }
                 }
-            }
-        }
-        for &node in open {
-            if self.outcomes[node as usize] == DRAW {
-                self.visit(node);
             }
         }
         Ok(())
