@@ -146,6 +146,22 @@ impl System {
         size_of_val(&self.rows[..]) + size_of_val(&self.terms[..]) + size_of_val(&self.integers[..])
     }
 
+    /// A system in which this one's coefficients mean the same.
+    pub(crate) fn without_rows(&self) -> Self {
+        Self { integers: self.integers.clone(), ..Self::default() }
+    }
+
+    /// Each block and each row outside one, from the last to the first, and whether it is a block.
+    pub(crate) fn parts_backwards(&self) -> impl Iterator<Item = (Range<usize>, bool)> {
+        let (mut blocks, mut end) = (self.blocks.iter().rev().peekable(), self.len());
+        std::iter::from_fn(move || {
+            let block = blocks.next_if(|block| block.end == end);
+            let rows = (end > 2).then(|| block.cloned().unwrap_or(end - 1..end))?;
+            end = rows.start;
+            Some((rows, block.is_some()))
+        })
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }

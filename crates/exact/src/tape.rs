@@ -202,21 +202,16 @@ struct Compiler<'s, 'a> {
 
 impl<'a> Compiler<'_, 'a> {
     fn finish(mut self) -> Result<Tape<'a>, Stopped> {
-        let mut blocks = self.system.blocks.iter().rev().peekable();
-        let mut end = self.system.len();
-        while end > 2 {
-            let block = blocks.next_if(|block| block.end == end);
-            let rows = block.cloned().unwrap_or(end - 1..end);
-            end = rows.start;
+        for (rows, is_block) in self.system.parts_backwards() {
             if self.slot_of[rows.clone()].iter().all(|&slot| slot == UNUSED) {
                 continue;
             }
-            if block.is_some() {
+            if is_block {
                 self.block(rows.clone())?;
             } else {
-                let (total, terms) = self.system.row(end);
+                let (total, terms) = self.system.row(rows.start);
                 let total = self.totals.coefficient(self.system, total);
-                self.row(end, total, terms.iter());
+                self.row(rows.start, total, terms.iter());
             }
             self.free.extend(&self.slot_of[rows]);
             if self.tape.rows.len() - self.tape.stretches.last().map_or(0, |last| last.rows.end) >= POLL {

@@ -4,6 +4,7 @@ mod denominators;
 mod lifting;
 mod reconstruct;
 mod remainders;
+mod unroll;
 
 use std::collections::BTreeMap;
 
@@ -27,10 +28,15 @@ impl System {
     /// Without blocks, a multiple of each denominator is proved, and enough primes are used to fix the numerator. With
     /// blocks, or if far fewer primes already give a fraction, it is confirmed by random primes that played no part in it.
     pub fn fractions(&self, vars: &[Var], allowance: &dyn Allowance) -> Result<Vec<RBig>, Stopped> {
-        let tape = Tape::new(self, vars, allowance)?;
         if vars.is_empty() {
             return Ok(Vec::new());
         }
+        let tape = if self.blocks.iter().all(|block| block.len() == 1) {
+            Tape::new(self, vars, allowance)?
+        } else {
+            let (system, vars) = unroll::unroll(self, vars, allowance)?;
+            Tape::new(&system, &vars, allowance)?
+        };
         if let Some(values) = lifting::solve(&tape)? {
             return Ok(values);
         }

@@ -26,6 +26,8 @@ struct Gate {
     kind: Node,
     /// Whether the choosers together can keep the play inside from here.
     stays: bool,
+    /// The options that lead to it, up to 255.
+    readers: u8,
     /// The wires up to its last.
     end: usize,
     /// Under chance, the mean of all that does not depend on the component. For a chooser, the best exit.
@@ -106,7 +108,10 @@ impl Circuit {
             Link::Hub(reward) => (0, reward),
             Link::Inner(index, reward) => (index + 1, reward),
         };
-        node.staying += u32::from(from == 0 || self.gates[from as usize - 1].stays);
+        node.staying += u32::from(self.gates.get_mut((from as usize).wrapping_sub(1)).is_none_or(|gate| {
+            gate.readers = gate.readers.saturating_add(1);
+            gate.stays
+        }));
         let mut wire = Wire { from, radius: 0.0, factor: if node.kind == Node::Chance { weight } else { 0.0 } };
         if reward != Interval::ZERO {
             let reward = moderate(reward);
@@ -130,7 +135,20 @@ impl Circuit {
         } else {
             (base.finish(kind), staying > 0)
         };
-        self.gates.push(Gate { kind, stays, end: self.wires.len(), base, error: f64::from(count + 4) * f64::EPSILON });
+        self.gates.push(Gate {
+            kind,
+            stays,
+            readers: 0,
+            end: self.wires.len(),
+            base,
+            error: f64::from(count + 4) * f64::EPSILON,
+        });
+    }
+
+    /// How many options lead to a node, up to 255.
+    #[inline]
+    pub fn readers(&self, node: usize) -> u8 {
+        self.gates[node].readers
     }
 
     /// Whether some strategies never leave the last component.

@@ -215,17 +215,18 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
                 arc.label = graph.labels.intern(self.game, edge);
             }
         }
-        let (stride, mut first) = (worker.edges.stride() as u32, 0);
+        let (stride, mut first, mut copied) = (worker.edges.stride() as u32, 0, 0);
         for &(kind, words) in &worker.nodes {
             let end = (words as u32 / stride) as usize;
-            graph.arcs.extend(worker.arcs[first..end].iter().copied());
             if first == end && matches!(kind, Node::Max | Node::Min) {
+                graph.arcs.extend_from_slice(&worker.arcs[std::mem::replace(&mut copied, end)..end]);
                 graph.arcs.push(Arc { to: END, label: self.worst[usize::from(kind == Node::Min)] });
             }
             graph.kinds.push(kind);
-            graph.starts.push(graph.arcs.len() as u32);
+            graph.starts.push((graph.arcs.len() + end - copied) as u32);
             first = end;
         }
+        graph.arcs.extend_from_slice(&worker.arcs[copied..]);
         if let Some(from) = fault {
             return Err(self.fault(from as Id));
         }

@@ -37,8 +37,9 @@ pub(super) trait Valuer: Clone {
     /// Adds a waiting node.
     fn defer<'e>(&mut self, _kind: Node, _options: impl Iterator<Item = (Edge<'e>, Self::Slot)>) {}
 
-    /// Forgets the waiting nodes from `first` on, and returns the value of the last, which they all wait for.
-    fn close(&mut self, _first: usize) -> Option<Self::Slot> {
+    /// Values the waiting nodes from `first` on, and returns the value of the last, which they all wait for. Each of the
+    /// others is passed to `done`, with its value if that seems worth keeping.
+    fn close(&mut self, _first: usize, _done: impl FnMut(usize, Option<Self::Slot>)) -> Option<Self::Slot> {
         None
     }
 
@@ -185,14 +186,17 @@ impl<G: Game, V: Valuer> Walk<'_, G, V> {
         }
     }
 
-    /// Values the last of the states that have waited since there were `first`, and forgets the others. Most are never met
-    /// again. One that is lies on no cycle any more, so it is expanded only once more.
+    /// Values the states that have waited since there were `first`. Most are never met again, and are forgotten. One that
+    /// is met lies on no cycle any more, so it is expanded only once more.
     #[inline(always)]
     fn close(&mut self, first: usize, width: usize) -> Result<V::Slot, Exit> {
-        let last = self.valuer.close(first).ok_or(Exit::Unusual)?;
-        let (others, hub) = self.waiting[first * width..].split_at((self.hubs.len() - first - 1) * width);
-        self.store.replace(hub, last);
-        others.chunks_exact(width).for_each(|key| self.store.remove(key));
+        let key = |index: usize| &self.waiting[index * width..][..width];
+        let done = |index, value| match value {
+            Some(value) => self.store.replace(key(index), value),
+            None => self.store.remove(key(index)),
+        };
+        let last = self.valuer.close(first, done).ok_or(Exit::Unusual)?;
+        self.store.replace(key(self.hubs.len() - 1), last);
         self.waiting.truncate(first * width);
         self.hubs.truncate(first);
         Ok(last)

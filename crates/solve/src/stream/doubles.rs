@@ -71,6 +71,10 @@ impl<'g, G: Game> Doubles<'g, G> {
     }
 }
 
+/// A state is kept once its component is solved if that has fewer states than this, or if so many of them lead to it.
+const SMALL_COMPONENT: usize = 32;
+const POPULAR: u8 = 12;
+
 /// The low end is stored inverted, so that zero bits are a NaN. Two more NaNs are the marks.
 const OPEN: u64 = 1;
 const WAITING: u64 = 2;
@@ -140,11 +144,16 @@ impl<G: Game> Valuer for Doubles<'_, G> {
     }
 
     #[inline]
-    fn close(&mut self, first: usize) -> Option<[u64; 2]> {
+    fn close(&mut self, first: usize, mut done: impl FnMut(usize, Option<[u64; 2]>)) -> Option<[u64; 2]> {
         if self.circuit.can_be_endless() || !self.circuit.solve(first) {
             return None;
         }
-        let hub = self.circuit.value(self.circuit.len() - 1);
+        let last = self.circuit.len() - 1;
+        for node in first..last {
+            let is_kept = last - first < SMALL_COMPONENT || self.circuit.readers(node) >= POPULAR;
+            done(node, is_kept.then(|| pack(self.circuit.value(node))));
+        }
+        let hub = self.circuit.value(last);
         self.circuit.truncate(first);
         Some(pack(hub))
     }

@@ -1,74 +1,100 @@
 //! Retrograde analysis of a duel without chance.
 
+use rayon::prelude::*;
+
 use crate::graph::chain::Strategy;
 use crate::graph::components::Incoming;
 use crate::graph::{Arc, END, Graph, Id};
 use crate::{Error, Node};
 
-/// The first player's result in half points. A node is a draw until it is proved otherwise.
+/// A bit for the first player's result. A node is a draw until it is proved otherwise.
 type Outcome = u8;
-const DRAW: Outcome = 1;
+const LOSS: Outcome = 1;
+const DRAW: Outcome = 2;
+const WIN: Outcome = 4;
 
-/// The outcome that the chooser at a node wants. A forced step may count as either player's.
-#[inline]
-fn goal(graph: &Graph, node: Id) -> Outcome {
-    if graph.kind(node) == Node::Min { 0 } else { 2 }
-}
+/// The nodes that are judged at once, by several threads, before what they show is used.
+const BATCH: usize = 1 << 14;
+/// Sweeps read memory in order, so about this many cost no more than following the arcs backwards.
+const SWEEPS: usize = 16;
 
 struct Analysis<'g> {
     graph: &'g Graph<'g>,
+    /// The end has none, and each node has the set of outcomes of its arcs to the end.
     outcomes: Vec<Outcome>,
+    endings: Vec<Outcome>,
     strategy: Strategy,
 }
 
 /// A winner always moves to a node that was decided earlier, and so the play ends.
 pub(super) fn strategy(graph: &Graph) -> Result<Strategy, Error> {
-    let _claim = graph.claim(17)?;
-    let mut analysis = Analysis { graph, outcomes: vec![DRAW; graph.len()], strategy: vec![0; graph.len()] };
+    let _claim = graph.claim(18)?;
+    let mut analysis =
+        Analysis { graph, outcomes: vec![DRAW; graph.len()], endings: Vec::new(), strategy: vec![0; graph.len()] };
+    analysis.outcomes[END as usize] = 0;
+    let endings =
+        |node| graph.arcs(node).iter().filter(|arc| arc.to == END).fold(0, |set, &arc| set | analysis.outcome(arc));
+    analysis.endings = (0..graph.len() as Id).into_par_iter().with_min_len(BATCH).map(endings).collect();
     let mut open: Vec<Id> = (2..graph.len() as Id).rev().collect();
-    // Sweeps read memory in order, so they beat following arcs backwards for as long as each decides a fair share.
-    let mut patience = 16 * open.len();
-    loop {
-        let before = open.len();
-        open.retain(|&node| graph.budget.is_stopped() || !analysis.visit(node));
-        graph.poll(0)?;
-        match patience.checked_sub(open.len()) {
-            _ if open.len() == before => break,
-            Some(left) => patience = left,
-            None => break analysis.propagate(&open)?,
-        }
+    let mut patience = SWEEPS * open.len();
+    while analysis.sweep(&mut open)? {
+        let Some(left) = patience.checked_sub(open.len()) else {
+            analysis.propagate(&open)?;
+            open.retain(|&node| analysis.outcomes[node as usize] == DRAW);
+            break;
+        };
+        patience = left;
     }
-    open.retain(|&node| analysis.outcomes[node as usize] == DRAW);
-    open.into_iter().for_each(|node| analysis.settle(node, DRAW));
+    for node in open {
+        analysis.strategy[node as usize] = analysis.option_with(node, DRAW);
+    }
     Ok(analysis.strategy)
 }
 
 impl Analysis<'_> {
+    /// What the chooser at a node wants. A forced step may count as either player's.
+    #[inline]
+    fn goal(&self, node: Id) -> Outcome {
+        if self.graph.kind(node) == Node::Min { LOSS } else { WIN }
+    }
+
     #[inline]
     fn outcome(&self, arc: Arc) -> Outcome {
-        if arc.to == END {
-            (2.0 * self.graph.labels.estimate(arc.label).low) as Outcome
-        } else {
-            self.outcomes[arc.target()]
+        match arc.to {
+            END => 1 << (2.0 * self.graph.labels.estimate(arc.label).low) as u8,
+            _ => self.outcomes[arc.target()],
         }
     }
 
-    /// Says whether the options decided so far decide the node.
+    fn option_with(&self, node: Id, outcome: Outcome) -> u32 {
+        self.graph.arcs(node).iter().position(|&arc| self.outcome(arc) == outcome).expect("an option has it") as u32
+    }
+
+    /// The node's outcome and best option, if the nodes decided so far decide it.
     #[inline]
-    fn visit(&mut self, node: Id) -> bool {
-        let goal = goal(self.graph, node);
-        let seen = self.graph.arcs(node).iter().fold(0_u8, |seen, &arc| seen | 1 << self.outcome(arc));
-        if seen & 1 << goal == 0 && seen & 1 << DRAW != 0 {
-            return false;
-        }
-        self.settle(node, if seen & 1 << goal == 0 { 2 - goal } else { goal });
-        true
+    fn judge(&self, node: Id) -> Option<(Outcome, u32)> {
+        let options = self.graph.arcs(node).iter().map(|arc| self.outcomes[arc.target()]);
+        let (goal, seen) = (self.goal(node), options.fold(self.endings[node as usize], |seen, outcome| seen | outcome));
+        let outcome = if seen & goal != 0 { goal } else { seen };
+        (outcome & DRAW == 0).then(|| (outcome, self.option_with(node, outcome)))
     }
 
-    fn settle(&mut self, node: Id, outcome: Outcome) {
-        let best = self.graph.arcs(node).iter().position(|&arc| self.outcome(arc) == outcome);
-        (self.strategy[node as usize], self.outcomes[node as usize]) =
-            (best.expect("an option has it") as u32, outcome);
+    /// Says whether there was a verdict.
+    #[inline]
+    fn record(&mut self, node: Id, verdict: Option<(Outcome, u32)>) -> bool {
+        verdict.map(|verdict| (self.outcomes[node as usize], self.strategy[node as usize]) = verdict).is_some()
+    }
+
+    /// Judges the `open` nodes and removes those decided. Says whether there were any.
+    fn sweep(&mut self, open: &mut Vec<Id>) -> Result<bool, Error> {
+        let (mut verdicts, before) = (Vec::new(), open.len());
+        for batch in open.chunks(BATCH) {
+            self.graph.poll(0)?;
+            batch.par_iter().with_min_len(BATCH / 16).map(|&node| self.judge(node)).collect_into_vec(&mut verdicts);
+            batch.iter().zip(&verdicts).for_each(|(&node, &verdict)| _ = self.record(node, verdict));
+        }
+        open.retain(|&node| self.outcomes[node as usize] == DRAW);
+        Ok(open.len() < before)
     }
 
     /// Decides what can be decided among the `open` nodes, in time linear in their arcs.
@@ -76,23 +102,21 @@ impl Analysis<'_> {
         let graph = self.graph;
         let pairs = || open.iter().flat_map(|&node| graph.arcs(node).iter().map(move |arc| (arc.to, node)));
         let sources = Incoming::new(graph.len(), pairs, graph.budget)?;
-        let mut unrefuted = vec![0; graph.len()];
+        let mut undecided = vec![0; graph.len()];
         for &node in open {
-            let is_unrefuted = |arc: &&Arc| self.outcome(**arc) != 2 - goal(graph, node);
-            unrefuted[node as usize] = graph.arcs(node).iter().filter(is_unrefuted).count() as u32;
+            undecided[node as usize] =
+                graph.arcs(node).iter().filter(|arc| self.outcomes[arc.target()] == DRAW).count() as u32;
         }
-        let mut decided: Vec<Id> = open.iter().copied().filter(|&node| self.visit(node)).collect();
+        let mut decided: Vec<Id> = open.iter().copied().filter(|&node| self.record(node, self.judge(node))).collect();
         let mut next = 0;
         while let Some(&node) = decided.get(next) {
             graph.poll(next)?;
             next += 1;
             for &source in sources.of(node) {
-                if self.outcomes[source as usize] == DRAW {
-                    unrefuted[source as usize] -= 1;
-                    let is_won = self.outcomes[node as usize] == goal(graph, source);
-                    if (is_won || unrefuted[source as usize] == 0) && self.visit(source) {
-                        decided.push(source);
-                    }
+                undecided[source as usize] -= 1;
+                let may_follow = undecided[source as usize] == 0 || self.outcomes[node as usize] == self.goal(source);
+                if may_follow && self.outcomes[source as usize] == DRAW && self.record(source, self.judge(source)) {
+                    decided.push(source);
                 }
             }
         }
