@@ -47,6 +47,11 @@ impl Budget {
         self.0.memory
     }
 
+    /// The bytes that nobody has claimed.
+    pub(crate) fn spare(&self) -> usize {
+        self.0.memory.saturating_sub(self.0.charged.load(Relaxed))
+    }
+
     /// Claims `bytes` before a large allocation. Past the limit it stops the run and returns `false`.
     #[must_use]
     pub fn charge(&self, bytes: usize) -> bool {
@@ -66,6 +71,12 @@ impl Budget {
     pub fn exhaust_memory(&self) {
         self.0.out_of_memory.store(true, Relaxed);
         self.stop();
+    }
+
+    /// Like [`Self::exhaust_memory`], and gives the error to pass on.
+    pub(crate) fn exhausted(&self) -> foregone_exact::Stopped {
+        self.exhaust_memory();
+        foregone_exact::Stopped
     }
 
     pub fn is_out_of_memory(&self) -> bool {

@@ -8,14 +8,14 @@
 
 use std::rc::Rc;
 
+use foregone_exact::Claim;
 use rustc_hash::FxHashMap;
 
 use super::known::Known;
 use super::nimbers::mex;
 use super::parts::COUNTLESS;
 use super::walk::{Rule, Term, times};
-use crate::search::Claim;
-use crate::{Budget, Halt};
+use crate::{Budget, Error, Halt};
 
 /// Roughly what a list costs on top of its items, with its place in a map.
 const OVERHEAD: usize = 96;
@@ -43,12 +43,13 @@ impl<T: Copy + Eq + std::hash::Hash> Lists<T> {
         Self { numbers: FxHashMap::default(), lists: Vec::new() }
     }
 
-    fn number(&mut self, list: &[T], memory: &mut Claim<'_>) -> Result<u32, Halt> {
+    fn number(&mut self, list: &[T], memory: &mut Claim<'_>) -> Result<u32, Error> {
         if let Some(&number) = self.numbers.get(list) {
             return Ok(number);
         }
-        memory.grow_to(memory.bytes() + OVERHEAD + size_of_val(list))?;
-        let number = u32::try_from(self.lists.len() + 1).map_err(|_| memory.exhaust())? - 1;
+        memory.grow(OVERHEAD + size_of_val(list))?;
+        let too_many = Error::Unsupported("misère search is limited to four billion sums");
+        let number = u32::try_from(self.lists.len() + 1).map_err(|_| too_many)? - 1;
         self.lists.push(list.into());
         self.numbers.insert(self.lists[number as usize].clone(), number);
         Ok(number)
@@ -56,6 +57,7 @@ impl<T: Copy + Eq + std::hash::Hash> Lists<T> {
 }
 
 pub(super) struct Forms<'a> {
+    budget: &'a Budget,
     /// The number of each position's sum.
     known: Known<'a>,
     sums: Lists<(Form, u64)>,
@@ -77,12 +79,13 @@ struct Frame {
 impl<'a> Forms<'a> {
     pub(super) fn new(width: usize, budget: &'a Budget) -> Self {
         Self {
+            budget,
             known: Known::new(width, budget),
             sums: Lists::new(),
             options: Lists::new(),
             outcomes: Vec::new(),
             searched: 0,
-            memory: Claim::new(budget),
+            memory: Claim::empty(budget),
         }
     }
 
@@ -90,13 +93,13 @@ impl<'a> Forms<'a> {
         self.searched
     }
 
-    pub(super) fn mover_wins(&mut self, sum: &[Term]) -> Result<bool, Halt> {
+    pub(super) fn mover_wins(&mut self, sum: &[Term]) -> Result<bool, Error> {
         let root = self.same_as(sum)?;
         let mut after = Vec::new();
         let mut line = vec![Frame { sum: root, next: (0, 0) }];
         while let Some(frame) = line.last_mut() {
-            if self.memory.budget().is_stopped() {
-                return Err(Halt::Budget);
+            if self.budget.is_stopped() {
+                return Err(Halt::Budget.into());
             }
             let sum = self.sums.lists[frame.sum as usize].clone();
             let mut wins = self.outcome(&sum);
@@ -118,7 +121,7 @@ impl<'a> Forms<'a> {
                 self.outcomes.resize(self.sums.lists.len(), None);
                 self.outcomes[frame.sum as usize] = wins;
                 self.searched += 1;
-                self.memory.budget().add_states(1);
+                self.budget.add_states(1);
                 line.pop();
             } else {
                 line.push(Frame { sum: self.sums.number(&after, &mut self.memory)?, next: (0, 0) });
@@ -215,7 +218,7 @@ impl<'a> Rule<'a> for Forms<'a> {
         &mut self.known
     }
 
-    fn same_as(&mut self, terms: &[Term]) -> Result<u32, Halt> {
+    fn same_as(&mut self, terms: &[Term]) -> Result<u32, Error> {
         let mut sum = Vec::new();
         for term in terms.iter().filter(|term| term.copies > 0) {
             let parts = self.sums.lists[term.value as usize].iter();
@@ -225,7 +228,7 @@ impl<'a> Rule<'a> for Forms<'a> {
         self.sums.number(&sum, &mut self.memory)
     }
 
-    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Halt> {
+    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Error> {
         let mut options = options.map(|sum| self.same_as(sum)).collect::<Result<Vec<_>, _>>()?;
         options.sort_unstable();
         options.dedup();

@@ -7,7 +7,7 @@
 use super::known::Known;
 use super::nimbers::mex;
 use super::walk::{Rule, Term};
-use crate::{Budget, Halt};
+use crate::{Budget, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Genus {
@@ -81,11 +81,11 @@ impl<'a> Rule<'a> for Genera<'a> {
         &mut self.known
     }
 
-    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Halt> {
+    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Error> {
         Ok(Genus::of_sum(sum).pack())
     }
 
-    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Halt> {
+    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Error> {
         self.nimbers.iter_mut().for_each(Vec::clear);
         let (mut tame, mut can_win, mut open) = (true, false, false);
         for option in options.map(Genus::of_sum) {

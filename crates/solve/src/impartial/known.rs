@@ -2,11 +2,11 @@
 
 use std::hash::BuildHasher;
 
+use foregone_exact::Claim;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::search::Claim;
-use crate::{Budget, Halt, Nimbers};
+use crate::{Budget, Error, Nimbers};
 
 /// One-word keys below this are always kept in the array.
 const ALWAYS_DENSE: u64 = 1 << 22;
@@ -15,6 +15,7 @@ const SPREAD: u64 = 32;
 
 /// A map from keys to values below [`Nimbers::UNKNOWN`]: an array for small keys, and a hash table for the rest.
 pub(super) struct Known<'a> {
+    budget: &'a Budget,
     width: usize,
     dense: Vec<u32>,
     /// The value, and the key's number in `keys`.
@@ -27,12 +28,13 @@ pub(super) struct Known<'a> {
 impl<'a> Known<'a> {
     pub(super) fn new(width: usize, budget: &'a Budget) -> Self {
         Self {
+            budget,
             width,
             dense: Vec::new(),
             sparse: HashTable::new(),
             keys: Vec::new(),
             len: 0,
-            memory: Claim::new(budget),
+            memory: Claim::empty(budget),
         }
     }
 
@@ -55,7 +57,7 @@ impl<'a> Known<'a> {
     }
 
     /// `key` has no value yet.
-    pub(super) fn insert(&mut self, key: &[u64], value: u32) -> Result<(), Halt> {
+    pub(super) fn insert(&mut self, key: &[u64], value: u32) -> Result<(), Error> {
         self.len += 1;
         if self.width == 1 && self.cover(key[0])? {
             self.dense[key[0] as usize] = value;
@@ -66,15 +68,15 @@ impl<'a> Known<'a> {
 
     /// Extends the array to the one-word `key`, unless that would waste memory.
     #[inline]
-    pub(super) fn cover(&mut self, key: u64) -> Result<bool, Halt> {
+    pub(super) fn cover(&mut self, key: u64) -> Result<bool, Error> {
         if key < self.dense.len() as u64 {
             return Ok(true);
         }
-        if key >= ALWAYS_DENSE.min(self.memory.budget().memory() as u64 / 64).max(self.len * SPREAD) {
+        if key >= ALWAYS_DENSE.min(self.budget.memory() as u64 / 64).max(self.len * SPREAD) {
             return Ok(false);
         }
         let len = (key as usize + 1).next_power_of_two();
-        self.memory.grow_to(len * size_of::<u32>() + self.sparse_bytes())?;
+        self.memory.resize(len * size_of::<u32>() + self.sparse_bytes())?;
         self.dense.resize(len, Nimbers::UNKNOWN);
         self.sparse.retain(|&mut (value, number)| {
             self.dense.get_mut(self.keys[number as usize] as usize).map(|entry| *entry = value).is_none()
@@ -82,10 +84,10 @@ impl<'a> Known<'a> {
         Ok(true)
     }
 
-    fn insert_sparse(&mut self, key: &[u64], value: u32) -> Result<(), Halt> {
-        let number = u32::try_from(self.keys.len() / self.width).map_err(|_| self.memory.exhaust())?;
+    fn insert_sparse(&mut self, key: &[u64], value: u32) -> Result<(), Error> {
+        let number = u32::try_from(self.keys.len() / self.width).map_err(|_| self.budget.exhausted())?;
         if self.sparse.len() == self.sparse.capacity() || self.keys.len() + self.width > self.keys.capacity() {
-            self.memory.grow_to(size_of_val(&self.dense[..]) + 2 * self.sparse_bytes())?;
+            self.memory.resize(size_of_val(&self.dense[..]) + 2 * self.sparse_bytes())?;
         }
         self.keys.extend_from_slice(key);
         let rehash = |&(_, number): &(u32, u32)| FxBuildHasher.hash_one(nth(&self.keys, self.width, number));

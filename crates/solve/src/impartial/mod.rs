@@ -27,7 +27,7 @@ pub struct Impartial<'a, G: Game> {
 }
 
 enum Play<'a> {
-    Normal(Mex<'a>),
+    Normal(Box<Mex<'a>>),
     Misere(Box<(Genera<'a>, Forms<'a>)>),
 }
 
@@ -46,7 +46,7 @@ impl<'a, G: Game> Impartial<'a, G> {
         let play = if misere {
             Play::Misere(Box::new((Genera::new(width, budget), Forms::new(width, budget))))
         } else {
-            Play::Normal(Mex::new(width, budget))
+            Play::Normal(Box::new(Mex::new(width, budget)))
         };
         Self { walk: Walk::new(game, budget), play }
     }
@@ -59,7 +59,7 @@ impl<'a, G: Game> Impartial<'a, G> {
     pub fn verdict(&mut self, sum: &[Part]) -> Result<Verdict, Error> {
         match &mut self.play {
             Play::Normal(mex) => {
-                let nimber = nimbers::of_sum(&self.walk.terms(mex, sum)?);
+                let nimber = nimbers::of_sum(&self.walk.terms(&mut **mex, sum)?);
                 Ok(Verdict { nimber: Some(nimber), mover_wins: nimber != 0 })
             }
             Play::Misere(misere) => {

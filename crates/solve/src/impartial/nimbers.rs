@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::known::Known;
 use super::walk::{Rule, Term};
-use crate::{Budget, Game, Halt, Nimbers};
+use crate::{Budget, Error, Game, Halt, Nimbers};
 
 /// The positions solved between two looks at the clock.
 const STRETCH: usize = 64;
@@ -84,13 +84,13 @@ impl<'a> Mex<'a> {
         self.known.len()
     }
 
-    fn record(&mut self, key: u64, nimber: u32) -> Result<(), Halt> {
+    fn record(&mut self, key: u64, nimber: u32) -> Result<(), Error> {
         self.marks.admit(nimber);
         self.known.insert(&[key], nimber)
     }
 
     /// Solves `keys` from the last backwards, up to the first that needs its edges. Returns how many.
-    fn alone<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, keys: &[u64]) -> Result<usize, Halt> {
+    fn alone<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, keys: &[u64]) -> Result<usize, Error> {
         for (solved, &key) in keys.iter().rev().enumerate() {
             if self.known.get(&[key]).is_none() {
                 match self.marks.nimber(game, scratch, key, self.known.dense())? {
@@ -103,7 +103,7 @@ impl<'a> Mex<'a> {
     }
 
     /// Like [`Self::alone`], but it may give up sooner.
-    fn together<G: Game>(&mut self, game: &G, keys: &[u64], threads: usize) -> Result<usize, Halt> {
+    fn together<G: Game>(&mut self, game: &G, keys: &[u64], threads: usize) -> Result<usize, Error> {
         let keys = Vec::from_iter(keys.iter().rev().copied().take_while(|&key| key < MOST_COPIED as u64));
         if !self.known.cover(keys.iter().copied().max().unwrap_or(0))? {
             return Ok(0);
@@ -129,12 +129,12 @@ impl<'a> Rule<'a> for Mex<'a> {
         &mut self.known
     }
 
-    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Halt> {
+    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Error> {
         // The marks already have room for it, since their number is a power of two.
         Ok(of_sum(sum))
     }
 
-    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Halt> {
+    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Error> {
         let (nimbers, seen) = &mut self.options;
         nimbers.clear();
         nimbers.extend(options.map(of_sum));
@@ -143,7 +143,7 @@ impl<'a> Rule<'a> for Mex<'a> {
         Ok(nimber)
     }
 
-    fn shortcut<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, keys: &[u64]) -> Result<usize, Halt> {
+    fn shortcut<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, keys: &[u64]) -> Result<usize, Error> {
         // One large nimber must not make every small position pay for clearing the marks.
         if self.marks.0.len() > 4096 + 64 * self.options.0.len().max(keys.len()) {
             return Ok(0);

@@ -1,8 +1,10 @@
 //! Values every position below a sum, options first, in memory linear in the positions.
 
+use foregone_exact::Claim;
+
 use super::known::Known;
 use super::parts::{self, Part};
-use crate::search::{Claim, SAMPLE, first_repeat};
+use crate::search::{SAMPLE, first_repeat};
 use crate::{Budget, Edges, Error, Game, Halt, Move, Node, Step};
 
 /// Copies of a part whose value is known.
@@ -19,12 +21,12 @@ pub(super) trait Rule<'a> {
     fn known(&mut self) -> &mut Known<'a>;
 
     /// The value of a position that is the same game as `sum`.
-    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Halt>;
+    fn same_as(&mut self, sum: &[Term]) -> Result<u32, Error>;
 
-    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Halt>;
+    fn with_options<'t>(&mut self, options: impl Iterator<Item = &'t [Term]>) -> Result<u32, Error>;
 
     /// May solve some of the one-word `keys`, from the last backwards, without their edges. Returns how many.
-    fn shortcut<G: Game>(&mut self, _game: &G, _scratch: &mut G::Scratch, _keys: &[u64]) -> Result<usize, Halt> {
+    fn shortcut<G: Game>(&mut self, _game: &G, _scratch: &mut G::Scratch, _keys: &[u64]) -> Result<usize, Error> {
         Ok(0)
     }
 }
@@ -60,7 +62,7 @@ impl<'a, G: Game> Walk<'a, G> {
             pending: Vec::new(),
             open: Vec::new(),
             widest: 0,
-            memory: Claim::new(budget),
+            memory: Claim::empty(budget),
         }
     }
 
@@ -170,18 +172,18 @@ impl<'a, G: Game> Walk<'a, G> {
             return Err(self.fault(top, edge));
         }
         if self.pending.len() > top + self.width {
-            return Ok(self.open(top, known.len() as usize)?);
+            return self.open(top, known.len() as usize);
         }
         let value = match node {
             Node::Mex => rule.with_options(self.terms.split_inclusive(|term| term.ends_option))?,
             _ => rule.same_as(&self.terms)?,
         };
         self.budget.add_states(1);
-        Ok(rule.known().insert(&self.pending[top..], value)?)
+        rule.known().insert(&self.pending[top..], value)
     }
 
     /// Puts the parts above `top` in a good order, and drops those that the stack has no room for.
-    fn open(&mut self, top: usize, solved: usize) -> Result<(), Halt> {
+    fn open(&mut self, top: usize, solved: usize) -> Result<(), Error> {
         if self.open.last() != Some(&top) {
             self.open.push(top);
         }
@@ -201,7 +203,7 @@ impl<'a, G: Game> Walk<'a, G> {
         } else {
             self.pending.truncate(first + room * self.width);
         }
-        self.memory.grow_to((self.pending.capacity() + self.open.capacity()) * size_of::<u64>())
+        Ok(self.memory.resize((self.pending.capacity() + self.open.capacity()) * size_of::<u64>())?)
     }
 
     /// The error for the fault at `edge` of the position at `top`.

@@ -4,13 +4,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, OnceLock, RwLock};
 
+use foregone_exact::Claim;
 use rayon::prelude::*;
 
+use super::Stop;
 use super::prover::{Context, Effort, Prover};
 use super::scale::{Bounds, Scale, UNPOISONED};
 use super::survey::Survey;
 use super::table::{Layout, Table};
-use super::{Claim, Stop};
 use crate::{Budget, Error, Game, Halt, Quantity};
 
 /// The expansions between two looks at what the other threads have settled.
@@ -76,9 +77,9 @@ struct Test<'t, T> {
 impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
     pub(super) fn new(game: &'a G, budget: &'a Budget, scale: S, settings: Settings) -> Result<Self, Stop> {
         let layout = Layout { key: game.shape().width, bounds: S::WORDS };
-        let memory = Claim::new(budget);
+        let memory = Claim::empty(budget);
         let buckets = FIRST_BUCKETS.min(settings.table / layout.bucket_bytes());
-        let table = Table::new(layout, buckets).ok_or_else(|| memory.exhaust())?;
+        let table = Table::new(layout, buckets).ok_or_else(|| budget.exhausted())?;
         let shared = Shared {
             game,
             budget,
@@ -173,19 +174,19 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         }
         let bytes = self.layout.bucket_bytes();
         let growth = if slots < CACHED_SLOTS / 8 { 4 } else { 2 };
-        // Both tables are alive for a moment.
-        let buckets = (growth * table.buckets()).min((self.settings.table / bytes).saturating_sub(table.buckets()));
-        let mut claim = Claim::new(self.budget);
-        let affordable = buckets > table.buckets() && claim.grow_to(buckets * bytes).is_ok();
-        match affordable.then(|| table.resized(buckets)).flatten() {
-            Some(larger) => (*table, *memory) = (larger, claim),
+        // Both tables are alive for a moment, and the lines and other solvers need room too.
+        let room = self.settings.table.saturating_sub(table.buckets() * bytes).min(self.budget.spare() / 4 * 3);
+        let buckets = (growth * table.buckets()).min(room / bytes);
+        let claim = (buckets > table.buckets()).then(|| Claim::new(self.budget, buckets * bytes).ok()).flatten();
+        match claim.and_then(|claim| Some((table.resized(buckets)?, claim))) {
+            Some(larger) => (*table, *memory) = larger,
             None => self.full.store(true, Relaxed),
         }
     }
 
     fn consider_graph<const WIDTH: usize>(&self, prover: &Prover<'a, G, S, WIDTH>) -> Result<(), Stop> {
         match self.settings.rival {
-            Some(cases) if Survey::is_called_for(prover.effort, prover.depth(), prover.plies.transposes()) => {
+            Some(cases) if Survey::is_called_for(cases, prover.effort, prover.depth(), prover.plies.transposes()) => {
                 // If it is taken, another thread is at it.
                 self.survey.try_lock().map_or(Ok(()), |mut survey| survey.run(self.game, cases, prover.effort))
             }

@@ -16,7 +16,8 @@ mod tests;
 mod valuer;
 
 use dashu_ratio::RBig;
-pub(crate) use line::{Claim, SAMPLE, first_repeat};
+use foregone_exact::Stopped;
+pub(crate) use line::{SAMPLE, first_repeat};
 pub use positions::Search;
 use valuer::Valuer;
 
@@ -37,6 +38,12 @@ enum Stop {
 impl From<Halt> for Stop {
     fn from(halt: Halt) -> Self {
         Self::Failed(halt.into())
+    }
+}
+
+impl From<Stopped> for Stop {
+    fn from(_: Stopped) -> Self {
+        Halt::Budget.into()
     }
 }
 
@@ -73,7 +80,12 @@ pub(crate) fn solve<G: Game>(
         let before = valuer.effort();
         let value = match valuer.case(case) {
             Ok(value) => on_answer_scale(shape.kind, value),
-            Err(stop) => return stop.outcome(case),
+            Err(stop) => {
+                if matches!(stop, Stop::HandOver) {
+                    budget.remove_states(valuer.effort().states);
+                }
+                return stop.outcome(case);
+            }
         };
         if options.variance && !matches!(value, Quantity::Finite(_)) {
             return Ok(None);

@@ -4,10 +4,11 @@ use std::sync::RwLock;
 
 use dashu_base::Abs;
 use dashu_ratio::RBig;
+use foregone_exact::Claim;
 use rustc_hash::FxHashMap;
 
+use super::Stop;
 use super::table::Packed;
-use super::{Claim, Stop};
 use crate::{Budget, Game, Number, Quantity};
 
 /// What is known of a value: it lies from `low` to `high`.
@@ -228,7 +229,7 @@ struct Listed<'a> {
 
 impl<'a> Fractions<'a> {
     pub(super) fn new(budget: &'a Budget) -> Self {
-        Self(RwLock::new(Listed { places: FxHashMap::default(), values: Vec::new(), memory: Claim::new(budget) }))
+        Self(RwLock::new(Listed { places: FxHashMap::default(), values: Vec::new(), memory: Claim::empty(budget) }))
     }
 
     fn place(&self, value: &Quantity) -> Result<u64, Stop> {
@@ -236,7 +237,7 @@ impl<'a> Fractions<'a> {
             return Ok(place);
         }
         let listed = &mut *self.0.write().expect(UNPOISONED);
-        listed.memory.grow_to(listed.values.len() * 4 * size_of::<Quantity>())?;
+        listed.memory.grow(4 * size_of::<Quantity>())?;
         listed.values.push(value.clone());
         Ok(*listed.places.entry(value.clone()).or_insert(listed.values.len() as u64 - 1))
     }

@@ -1,6 +1,7 @@
 //! Decides whether visiting every state is plainly cheaper than going on with the search.
 //!
-//! Search loses to the graph where it comes back to the same states with other targets, or follows very long lines.
+//! Search loses to the graph where it comes back to the same states with other targets, follows very long lines, or
+//! has many cases.
 //! That alone says nothing of the graph's size, so the top of the graph is surveyed breadth first.
 
 use rustc_hash::FxHashSet;
@@ -13,6 +14,8 @@ use crate::{Edges, Game, Step};
 const LEAST_EFFORT: u64 = 1 << 15;
 /// No game with a choice of much consequence at each move can be searched to this depth.
 const DEEP: usize = 1 << 12;
+/// So many cases are likely to need most of a graph that they share.
+const MANY: usize = 64;
 /// The search's expansions for each state of a survey.
 const SHARE: u64 = 8;
 const MOST_STATES: u64 = 1 << 17;
@@ -24,8 +27,9 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub(super) fn is_called_for(effort: Effort, depth: usize, transposes: bool) -> bool {
-        effort.states >= LEAST_EFFORT && (transposes && 2 * effort.repeated > effort.stored || depth > DEEP)
+    pub(super) fn is_called_for(cases: usize, effort: Effort, depth: usize, transposes: bool) -> bool {
+        effort.states >= LEAST_EFFORT
+            && (transposes && 2 * effort.repeated > effort.stored || depth > DEEP || cases > MANY)
     }
 
     /// Ends with [`Stop::HandOver`] if the graph is small, or grows no faster than the cube of its depth.

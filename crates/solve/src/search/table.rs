@@ -10,6 +10,8 @@ use std::sync::atomic::{AtomicU64, fence};
 
 use memmap2::MmapMut;
 
+use crate::store::huge_pages;
+
 const SLOTS: usize = 3;
 /// A tag is [`Packed::nibble`] and, above it, the logarithm of the work that the result took. An empty slot has 0.
 const TAG_BITS: usize = 10;
@@ -73,11 +75,7 @@ impl Table {
     /// `None` if the system has no memory for it.
     pub(super) fn new(layout: Layout, buckets: usize) -> Option<Self> {
         let bytes = buckets.max(1) * layout.bucket_bytes();
-        let mut memory =
-            MmapMut::map_anon(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) }).ok()?;
-        // Only advice: without huge pages the table is slower, no more.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
+        let mut memory = huge_pages(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) })?;
         Some(Self { words: memory.as_mut_ptr().cast(), _memory: memory, buckets: buckets.max(1), layout })
     }
 
@@ -156,7 +154,7 @@ impl<'t> Bucket<'t> {
         (header & VERSION == 0 && self.words[0].load(Relaxed) == header).then_some(packed)
     }
 
-    /// Records a result that took `work`, which is at least 1.
+    /// Records a result that took `work`.
     #[inline(always)]
     pub(super) fn put(self, key: &[u64], packed: Packed, work: u64) {
         let header = self.words[0].load(Relaxed) & !VERSION;
@@ -167,8 +165,20 @@ impl<'t> Bucket<'t> {
         let slot = self.slot_for(header, key);
         let earlier = if self.holds(slot, key) { tag(header, slot) >> 4 } else { 0 };
         self.write(slot, key, packed);
-        let tag = u64::from(work.ilog2().min(61) + 1).max(earlier) << 4 | u64::from(packed.nibble);
+        let tag = u64::from(work.max(1).ilog2().min(61) + 1).max(earlier) << 4 | u64::from(packed.nibble);
         self.words[0].store(with_tag(header, slot, tag).wrapping_add(2 * VERSION), Release);
+    }
+
+    /// Records a result in the place of the oldest, in a table that no other thread uses and that [`Self::put`] has not
+    /// written to. The version points to the oldest slot.
+    #[inline(always)]
+    pub(super) fn put_recent(self, key: &[u64], packed: Packed) {
+        let header = self.words[0].load(Relaxed);
+        let oldest = (header / (2 * VERSION)) as usize;
+        let next = header % VERSION + if oldest + 1 < SLOTS { (oldest as u64 + 1) * 2 * VERSION } else { 0 };
+        let (slot, header) = self.find(header, key).map_or((oldest, next), |slot| (slot, header));
+        self.write(slot, key, packed);
+        self.words[0].store(with_tag(header, slot, 1 << 4 | u64::from(packed.nibble)), Relaxed);
     }
 
     #[inline(always)]
@@ -200,16 +210,11 @@ impl<'t> Bucket<'t> {
         Some(u32::trailing_zeros(matches) as usize).filter(|&slot| slot < SLOTS && tag(header, slot) != 0)
     }
 
-    /// The key's own slot, or else the cheapest. Equals take turns.
+    /// The key's own slot, or else the cheapest.
     #[inline(always)]
     fn slot_for(self, header: u64, key: &[u64]) -> usize {
         let [first, second, third] = [0, 1, 2].map(|slot| tag(header, slot) >> 4 << 2 | slot as u64);
-        let cheapest = if first >> 2 == third >> 2 && second >> 2 == third >> 2 && third >> 2 != 0 {
-            header / (2 * VERSION) % SLOTS as u64
-        } else {
-            first.min(second).min(third) & 3
-        };
-        self.find(header, key).unwrap_or(cheapest as usize)
+        self.find(header, key).unwrap_or((first.min(second).min(third) & 3) as usize)
     }
 
     #[inline(always)]

@@ -170,7 +170,6 @@ fn search_agrees_with_minimax_on_any_threads_and_tables() {
 }
 
 #[test]
-#[ignore = "needs the graph solver"]
 fn search_agrees_with_the_graph_or_hands_over() {
     let mut searches = 0;
     for seed in 0..360 {

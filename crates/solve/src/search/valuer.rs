@@ -3,6 +3,8 @@
 //! Which faults a search meets depends on how its threads interleave, and the outcome must not. So a fault is reported
 //! if the search meets it before any other thread has started, or else if the value depends on what faults would score.
 
+use foregone_exact::Allowance;
+
 use super::Stop;
 use super::engine::{Engine, Narrow, Settings};
 use super::prover::Effort;
@@ -31,8 +33,7 @@ pub(super) struct Valuer<'a, G: Game> {
 impl<'a, G: Game> Valuer<'a, G> {
     /// `rival` is the number of cases, if the graph may take them over for being cheaper.
     pub(super) fn new(game: &'a G, budget: &'a Budget, rival: Option<usize>) -> Self {
-        // The rest is for the lines, and for the game's own tables.
-        let table = budget.memory() / 4 * 3;
+        let table = budget.memory();
         Self {
             game,
             budget,
@@ -51,6 +52,7 @@ impl<'a, G: Game> Valuer<'a, G> {
     }
 
     pub(super) fn case(&mut self, case: usize) -> Result<Quantity, Stop> {
+        self.budget.check()?;
         self.edges.clear();
         self.game.start(&mut self.scratch, case, &mut self.edges)?;
         let start = self.edges.iter().next().ok_or(Stop::HandOver)?;

@@ -9,6 +9,15 @@ use memmap2::MmapMut;
 
 use crate::Budget;
 
+/// `None` if the system has no memory for them.
+pub(crate) fn huge_pages(bytes: usize) -> Option<MmapMut> {
+    let memory = MmapMut::map_anon(bytes).ok()?;
+    // Only advice: without huge pages a table is slower, no more.
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    Some(memory)
+}
+
 pub(super) struct Zeroed<'a, S> {
     memory: MmapMut,
     len: usize,
@@ -19,13 +28,10 @@ pub(super) struct Zeroed<'a, S> {
 impl<'a, S: Pod> Zeroed<'a, S> {
     pub fn new(len: usize, budget: &'a Budget) -> Result<Self, Stopped> {
         let claim = Claim::new(budget, len * size_of::<S>())?;
-        let memory = MmapMut::map_anon(len * size_of::<S>()).map_err(|_| {
+        let memory = huge_pages(len * size_of::<S>()).ok_or_else(|| {
             budget.exhaust_memory();
             Stopped
         })?;
-        // Only advice: without huge pages the store is slower, no more.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
         Ok(Self { memory, len, _claim: claim, _items: PhantomData })
     }
 }

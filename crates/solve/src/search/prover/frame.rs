@@ -69,8 +69,9 @@ pub(super) struct Frame<S: Scale> {
 pub(super) struct Candidate {
     pub edge: usize,
     pub hash: u64,
+    /// The lowest is tried first.
+    pub rank: i64,
     pub name: Name,
-    pub record: i32,
     /// Whether it has let the others go first, because another thread was at it.
     pub put_off: bool,
 }

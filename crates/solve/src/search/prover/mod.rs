@@ -3,6 +3,7 @@
 //! Threads all start at the root. Each marks the heavy states that it is in, and puts off a move that leads to a marked
 //! state unless that move is the first; so they share the line that is likely to settle a test, and spread out elsewhere.
 
+mod candidates;
 mod expand;
 mod frame;
 mod order;
@@ -11,14 +12,15 @@ mod plies;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use expand::{Expanded, FAULT, GOTO, RETURN};
+use expand::{Expanded, FAULT};
+use foregone_exact::Claim;
 use frame::{Candidate, Choosing, Frame};
-use order::{History, Name};
+use order::History;
 use plies::{HEAVY, Memory, Plies, SMALL};
 
 use super::scale::{Bounds, Scale};
 use super::table::{Layout, Table, hash, place};
-use super::{Claim, SAMPLE, Stop, first_repeat};
+use super::{SAMPLE, Stop, first_repeat};
 use crate::{Budget, Edges, Game, Move, Number, Step};
 
 /// The words of an edge.
@@ -77,7 +79,8 @@ impl Effort {
     }
 }
 
-/// `WIDTH` is that of the keys, or 0 for any.
+/// `WIDTH` is that of the keys, or 0 for any. Two provers share no cache line.
+#[repr(align(128))]
 pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
     game: &'a G,
     scratch: G::Scratch,
@@ -98,6 +101,7 @@ pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
     work: u64,
     pub effort: Effort,
     memory: Claim<'a>,
+    claimed: usize,
 }
 
 type Settled<S> = Result<Option<Bounds<<S as Scale>::Score>>, Stop>;
@@ -118,7 +122,8 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             near: None,
             work: 0,
             effort: Effort::default(),
-            memory: Claim::new(budget),
+            memory: Claim::empty(budget),
+            claimed: 0,
         }
     }
 
@@ -190,26 +195,6 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         Ok(None)
     }
 
-    /// The option to try in the last frame, unless its test is settled.
-    #[inline(always)]
-    fn next_move(&mut self, context: &Context<S>) -> Option<Candidate> {
-        let frame = self.line.last_mut()?;
-        if frame.choosing.is_cut() {
-            return None;
-        }
-        let rest = &mut self.candidates[frame.next..];
-        if frame.marked && frame.next > frame.first {
-            let is_busy = |hash| mark(context.busy, hash).load(Relaxed) == hash;
-            while rest.len() > 1 && !rest[0].put_off && is_busy(rest[0].hash) {
-                rest[0].put_off = true;
-                rest.rotate_left(1);
-            }
-        }
-        let candidate = *rest.first()?;
-        frame.next += 1;
-        Some(candidate)
-    }
-
     /// Settles the test of the state at the end of `edge`, whose key has `hash`, or opens a frame for it.
     #[inline(always)]
     fn enter(&mut self, context: &Context<S>, edge: usize, hash: u64, target: S::Score) -> Settled<S> {
@@ -252,97 +237,12 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let (next, learns) = (first, self.plies.learns(depth));
         let mut frame =
             Frame { choosing, edge, edges, first, next, before, hash, memory, learns, marked, faulty, began };
-        if learns {
-            self.name_candidates(&frame);
-        }
         self.look_ahead(context, below, &mut frame)?;
-        if (S::REWARDS || learns) && !frame.choosing.is_cut() {
+        if (S::REWARDS || learns) && self.candidates.len() > first + 1 && !frame.choosing.is_cut() {
             self.sort_candidates(&frame);
         }
         self.line.push(frame);
         Ok(None)
-    }
-
-    /// Makes a candidate of each edge from `start` on that leads to a state. Returns whether another is a fault.
-    #[inline(always)]
-    fn list_candidates(&mut self, context: &Context<S>, memory: Memory, start: usize) -> Result<bool, Stop> {
-        let table = context.table(memory, &self.near).unwrap_or(context.table);
-        let (stride, layout, first) = (KEY + self.width(), self.layout(), self.candidates.len());
-        let mut faulty = false;
-        for (index, words) in self.edges.buffer()[start..].chunks_exact(stride).enumerate() {
-            match words[0] {
-                GOTO => {
-                    let (edge, hash) = (start + index * stride, hash(&words[KEY..]));
-                    table.bucket(layout, hash).prefetch();
-                    self.candidates.push(Candidate { edge, hash, record: 0, name: Name::NONE, put_off: false });
-                }
-                RETURN => {}
-                FAULT => faulty = true,
-                _ => return Err(Stop::HandOver),
-            }
-        }
-        if self.plies.is_on_trial() {
-            self.candidates[first..].iter().for_each(|met| self.plies.meet(hash([met.hash, context.test])));
-        }
-        Ok(faulty)
-    }
-
-    /// Gives each of a new frame's candidates its name and its record.
-    #[inline(always)]
-    fn name_candidates(&mut self, frame: &Frame<S>) {
-        let width = self.width();
-        let words = &self.edges.buffer()[..];
-        let key_at = |edge: usize| &words[edge + KEY..][..width];
-        let candidates = &mut self.candidates[frame.first..];
-        let [eldest, _, ..] = *candidates else { return };
-        let mut fixed = [0; WIDTH];
-        let varying = if WIDTH == 0 { &mut self.key[..] } else { &mut fixed[..] };
-        varying.fill(0);
-        let (eldest, parent) = (key_at(eldest.edge), key_at(frame.edge));
-        for key in candidates.iter().map(|candidate| key_at(candidate.edge)) {
-            (0..width).for_each(|word| varying[word] |= key[word] ^ eldest[word]);
-        }
-        for candidate in candidates {
-            let key = key_at(candidate.edge);
-            let changed = (0..width).map(|word| (key[word] ^ parent[word]) & varying[word]);
-            candidate.name = Name::new(hash(changed), frame.choosing.maximising);
-            candidate.record = self.history.record(candidate.name);
-        }
-    }
-
-    /// Sorts a new frame's candidates by their reward, then by their record, then as the game lists them.
-    #[inline(always)]
-    fn sort_candidates(&mut self, frame: &Frame<S>) {
-        let words = &self.edges.buffer()[..];
-        let sign = if frame.choosing.maximising { -1 } else { 1 };
-        let loss = |edge: usize| Number::small(words[edge + REWARD] as i64).map_or(0, |gain| sign * gain.word() as i64);
-        let rank = |candidate: &Candidate| (if S::REWARDS { loss(candidate.edge) } else { 0 }, !candidate.record);
-        self.candidates[frame.first..].sort_by_key(rank);
-    }
-
-    /// Deals with those of a new frame's candidates that the table settles.
-    #[inline(always)]
-    fn look_ahead(&mut self, context: &Context<S>, memory: Memory, frame: &mut Frame<S>) -> Result<(), Stop> {
-        let Some(table) = context.table(memory, &self.near) else { return Ok(()) };
-        let (width, layout) = (self.width(), self.layout());
-        let words = &self.edges.buffer()[..];
-        let candidates = &mut self.candidates[frame.first..];
-        let mut kept = 0;
-        for index in 0..candidates.len() {
-            let candidate = candidates[index];
-            let edge = &words[candidate.edge..][..KEY + width];
-            if let Some(packed) = table.bucket(layout, candidate.hash).get(&edge[KEY..]) {
-                let bounds = S::with_reward(context.scale.unpack(packed), &S::read(self.game, edge[REWARD])?)?;
-                if bounds.settles(&frame.choosing.target) {
-                    frame.choosing.include(bounds);
-                    continue;
-                }
-            }
-            candidates[kept] = candidate;
-            kept += 1;
-        }
-        self.candidates.truncate(frame.first + kept);
-        Ok(())
     }
 
     /// Closes the last frame, whose test is settled. Returns the edge that led to it, and its bounds.
@@ -378,9 +278,8 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
                     self.effort.valuable += u64::from(work >= SMALL && frame.memory == Memory::Shared);
                 }
             }
-            // Among small results, the recent ones are the most useful.
-            let worth = if frame.memory == Memory::Near { 1 } else { work };
-            table.bucket(layout, frame.hash).put(key, context.scale.pack(&bounds)?, worth);
+            let (bucket, packed) = (table.bucket(layout, frame.hash), context.scale.pack(&bounds)?);
+            if frame.memory == Memory::Near { bucket.put_recent(key, packed) } else { bucket.put(key, packed, work) }
         }
         Ok((frame.edge, bounds))
     }
@@ -427,7 +326,11 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let bytes = self.edges.buffer().capacity() * size_of::<u64>()
             + self.candidates.capacity() * size_of::<Candidate>()
             + self.line.capacity() * size_of::<Frame<S>>();
-        Ok(self.memory.grow_to(bytes)?)
+        // The budget is shared, so it is left alone unless something has grown.
+        if std::mem::replace(&mut self.claimed, bytes) != bytes {
+            self.memory.resize(bytes)?;
+        }
+        Ok(())
     }
 
     fn keys(&mut self) -> impl DoubleEndedIterator<Item = &[u64]> {
