@@ -320,7 +320,7 @@ impl Guide<'_> {
     /// `2 * row(3) + row(5)`, as the model would write it.
     pub fn sum(&self, parts: &[Part]) -> String {
         let terms = parts.iter().map(|part| {
-            let call = format!("{:?}", self.game.variables(&part.state));
+            let call = self.game.call(&part.state);
             if part.copies == 1 { call } else { format!("{} * {call}", part.copies) }
         });
         if parts.is_empty() { "0".to_owned() } else { terms.collect::<Vec<_>>().join(" + ") }
