@@ -1,6 +1,5 @@
 """Time, memory, Ctrl-C and threads."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -10,6 +9,11 @@ import pytest
 from .command import BINARY, ROOT, answers, run
 
 EDGES = ROOT / "tests/cases/edges"
+# A child's peak starts at its parent's size, so the parent must be a small process.
+MEASURE = """
+import resource, subprocess, sys
+print(subprocess.run(sys.argv[1:]).returncode, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak in Linux's units")
@@ -23,13 +27,11 @@ EDGES = ROOT / "tests/cases/edges"
     ],
 )
 def test_the_memory_limit_holds_the_real_peak(command):
-    arguments = [BINARY, "solve", *command.split(), "--max-memory", "300M"]
-    with subprocess.Popen(arguments, cwd=EDGES, stderr=subprocess.PIPE, text=True) as process:
-        message = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 3
-    assert "memory limit of 300 MB" in message
-    assert usage.ru_maxrss <= 330 << 10
+    arguments = [sys.executable, "-c", MEASURE, BINARY, "solve", *command.split(), "--max-memory", "300M"]
+    done = subprocess.run(arguments, cwd=EDGES, capture_output=True, text=True)
+    status, kilobytes = map(int, done.stdout.split())
+    assert (status, "memory limit of 300 MB" in done.stderr) == (3, True)
+    assert kilobytes <= 330 << 10
 
 
 def test_a_limit_names_the_variable_and_offers_simulation():

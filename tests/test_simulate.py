@@ -19,7 +19,7 @@ CASES = ROOT / "tests/cases"
         "pig goal=15",
         "solitaire_pig goal=30",
         "cards_mod_five first=0 alice=(1,0,0,0,0,0,0,0) bob=(0,0,0,4,0,0,2,0)",
-        "problems/craps.py",
+        "scripts/pepys.py",
         "problems/monty_hall.py",
         "edges/tallies.py:conditioned",
         "scripts/pass_twenty.py",

@@ -100,6 +100,8 @@ def difference(binary, program, answer):
     """How foregone departs from `answer`, with the kind of departure on the first line; or None."""
     if why := departure(binary, program, answer):
         return why
+    if program.kind == "cyclic":
+        return None  # Without its tally it has infinitely many states.
     unreduced = replace(program, options=(*program.options, "--without", "all"))
     return (why := departure(binary, unreduced, answer)) and f"without reductions, {why}"
 
