@@ -4,14 +4,12 @@
 
 use foregone_reduce::Site;
 
-/// Bits to spare in a field, for values that the pilot did not meet.
-const SLACK: u32 = 3;
 /// The low bits of a key that should be dense, as they index a page of the store.
 const DENSE_BITS: u32 = 8;
 /// The fewest bits of a snapshot's number.
 const OPAQUE_BITS: u32 = 24;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Placement {
     pub(crate) word: usize,
     pub(crate) shift: u32,
@@ -31,6 +29,10 @@ impl Placement {
     fn read(self, key: &[u64]) -> u64 {
         let bits = key[self.word].wrapping_shr(self.shift) ^ if self.flipped { u64::MAX } else { 0 };
         (bits & self.mask()).wrapping_add(self.low as u64)
+    }
+
+    pub(crate) fn fits(self, value: i64) -> bool {
+        value.wrapping_sub(self.low) as u64 <= self.mask()
     }
 
     /// The bits of its word for a value that fits.
@@ -55,13 +57,24 @@ impl Range {
         (self.min, self.max) = (self.min.min(value), self.max.max(value));
     }
 
+    fn is_known(self) -> bool {
+        self.min <= self.max
+    }
+
     /// Where counting starts: at zero, if that costs little.
     fn base(self) -> i64 {
-        if self.min > self.max || self.min >= 0 && self.min <= self.max - self.max / 4 { 0 } else { self.min }
+        if self.min >= 0 && self.max < 1 << 16
+            || !self.is_known()
+            || self.min >= 0 && self.min <= self.max - self.max / 4
+        {
+            0
+        } else {
+            self.min
+        }
     }
 
     fn bits(self) -> u32 {
-        if self.min > self.max { 0 } else { 64 - self.max.abs_diff(self.base()).leading_zeros() }
+        if self.is_known() { 64 - self.max.abs_diff(self.base()).leading_zeros() } else { 0 }
     }
 }
 
@@ -79,15 +92,21 @@ pub(crate) struct Survey {
 pub(crate) struct Layout {
     /// For each site, the slot of each field.
     pub(crate) slots: Vec<Vec<usize>>,
+    /// For each slot, whether it holds the number of a snapshot.
     pub(crate) opaque: Vec<bool>,
-    pub(crate) placements: Vec<Placement>,
+    /// Of the site's number.
+    pub(crate) tag: Placement,
+    /// For each site, of each field.
+    pub(crate) placements: Vec<Vec<Placement>>,
     pub(crate) words: usize,
+    /// Every edge that the survey saw lowers the key.
+    pub(crate) descending: bool,
 }
 
 impl Layout {
-    /// A word for each slot, which needs no knowledge of the values.
+    /// A word for each field, which needs no knowledge of the values.
     pub(crate) fn wide(sites: &[Site]) -> Self {
-        let most = 3 + sites.iter().map(|site| site.fields.len()).max().unwrap_or(0);
+        let longest = sites.iter().map(|site| site.fields.len()).max().unwrap_or(0);
         let mut names = vec![vec![]];
         let mut opaque = vec![false];
         let mut slots = Vec::new();
@@ -107,7 +126,7 @@ impl Layout {
                 }
                 // Past a point, a slot of its own for every name would make the keys too long.
                 let free = |&slot: &usize| !opaque[slot] && !field.opaque && !taken.contains(&Some(slot));
-                let slot = (1..names.len()).find(free).filter(|_| names.len() >= most).unwrap_or(names.len());
+                let slot = (1..names.len()).find(free).filter(|_| names.len() > longest + 2).unwrap_or(names.len());
                 if slot == names.len() {
                     names.push(Vec::new());
                     opaque.push(field.opaque);
@@ -117,81 +136,119 @@ impl Layout {
             }
             slots.push(taken.into_iter().flatten().collect());
         }
-        let first = usize::from(sites.len() <= 1);
-        let placement = |slot: usize| match slot.checked_sub(first) {
-            Some(word) => Placement { word, width: 64, ..Placement::default() },
-            None => Placement::default(),
-        };
-        Self {
-            slots,
-            opaque,
-            placements: (0..names.len()).map(placement).collect(),
-            words: (names.len() - first).max(1),
-        }
+        let first = usize::from(sites.len() > 1);
+        let whole = |word: usize| Placement { word, width: 64, ..Placement::default() };
+        let placements = sites.iter().map(|site| (first..first + site.fields.len()).map(whole).collect()).collect();
+        let tag = if first == 0 { Placement::default() } else { whole(0) };
+        Self { slots, opaque, tag, placements, words: (first + longest).max(1), descending: false }
     }
 
-    /// As few words as the survey allows. With `dense`, the keys are also kept small.
-    pub(crate) fn packed(&self, survey: &Survey, dense: bool) -> Self {
-        let needed = |slot: usize| {
-            let range = survey.ranges[slot];
-            (range.bits().max(if self.opaque[slot] { OPAQUE_BITS } else { 0 }) + range.growth).min(64)
-        };
-        let total: u32 = survey.order.iter().map(|&(slot, _)| needed(slot)).sum();
-        let margin = if total <= 64 { 0 } else { 1 };
-        let mut words: Vec<Vec<(usize, bool)>> = vec![Vec::new()];
-        for &(slot, flipped) in survey.order.iter().rev() {
-            let used = |word: &Vec<(usize, bool)>| word.iter().map(|&(slot, _)| needed(slot) + margin).sum::<u32>();
-            match words.iter().position(|word| word.is_empty() || used(word) + needed(slot) + margin <= 64) {
-                Some(word) => words[word].push((slot, flipped)),
-                None => words.push(vec![(slot, flipped)]),
-            }
-        }
-        let mut placements = vec![Placement::default(); self.placements.len()];
-        for (word, members) in words.iter().enumerate() {
-            let mut widths: Vec<u32> = members.iter().map(|&(slot, _)| needed(slot)).collect();
-            let is_dense = |index: usize| words.len() == 1 && widths[..=index].iter().sum::<u32>() < DENSE_BITS;
-            let loose: Vec<_> = (0..members.len()).filter(|&index| members[index].0 != 0 && !is_dense(index)).collect();
-            let mut spare = 64 - widths.iter().sum::<u32>();
-            let rounds = if dense {
-                1
-            } else if words.len() == 1 {
-                SLACK
-            } else {
-                64
+    /// As few words as the survey allows. With `small`, the keys are also kept small.
+    ///
+    /// The slots that order the sites lie in the same place in all of them. Below its number, each site packs its own.
+    pub(crate) fn packed(&self, survey: &Survey, small: bool) -> Self {
+        let packer = Packer { survey, opaque: &self.opaque, small };
+        let order: Vec<usize> = survey.order.iter().rev().map(|&(slot, _)| slot).collect();
+        let own = |common: &[usize]| -> Vec<Vec<usize>> {
+            let of_site = |slots: &Vec<usize>| {
+                order.iter().copied().filter(|slot| slots.contains(slot) && !common.contains(slot)).collect()
             };
-            for round in 0..rounds.max(8) {
-                for &index in loose.iter().filter(|&&index| round < rounds || self.opaque[members[index].0]) {
-                    widths[index] += spare.min(1);
-                    spare -= spare.min(1);
+            self.slots.iter().map(of_site).collect()
+        };
+        let longest = |common: &[usize]| {
+            [own(common).into_iter().max_by_key(|slots| packer.total(slots)).unwrap_or_default(), common.to_vec()]
+                .concat()
+        };
+        let ordering = &order[order.iter().position(|&slot| slot == 0).unwrap_or(0)..];
+        let descending = survey.descending && !small && packer.total(&longest(ordering)) <= 64;
+        let common = if descending { ordering } else { &[0] };
+        let one_word = packer.total(&longest(common)) <= 64;
+
+        let mut places = vec![Placement::default(); self.opaque.len()];
+        if one_word {
+            packer.fill(&longest(common), 0, 64, &mut places);
+        } else {
+            let width = packer.needed(0);
+            places[0] = Placement { shift: 64 - width, width, ..Placement::default() };
+        }
+        let (tag, mut words, mut placements) = (places[0], 1, Vec::new());
+        for (own, slots) in own(common).iter().zip(&self.slots) {
+            let (mut bins, margin) = (vec![(tag.shift, Vec::new())], u32::from(!one_word));
+            for &slot in own {
+                let fits = |(room, members): &(u32, Vec<usize>)| {
+                    packer.total(members) + packer.needed(slot) + margin * (members.len() as u32 + 1) <= *room
+                };
+                match bins.iter().position(fits) {
+                    Some(bin) => bins[bin].1.push(slot),
+                    None => bins.push((64, vec![slot])),
                 }
             }
-            if let Some(top) = members.iter().rposition(|&(slot, _)| slot != 0) {
-                widths[top] += if dense && widths[top + 1..].iter().any(|&width| width > 0) { 0 } else { spare };
-            }
-            let mut shift = 0;
-            for (&(slot, flipped), width) in members.iter().zip(widths) {
-                let range = survey.ranges[slot];
-                let room = (1_i128 << width) - (1_i128 << range.bits());
-                let low =
-                    if range.base() == 0 || width == 64 { 0 } else { (i128::from(range.base()) - room / 2) as i64 };
-                placements[slot] = Placement { word, shift, width, low, flipped: flipped && !dense };
-                shift += width;
-            }
+            bins.iter().enumerate().for_each(|(word, (room, members))| packer.fill(members, word, *room, &mut places));
+            words = words.max(bins.len());
+            placements.push(slots.iter().map(|&slot| places[slot]).collect());
         }
-        Self { placements, words: words.len(), ..self.clone() }
+        Self { tag, placements, words, descending, ..self.clone() }
     }
 
     #[inline]
     pub(crate) fn site(&self, key: &[u64]) -> usize {
-        if self.slots.len() <= 1 { 0 } else { self.placements[0].read(key) as usize }
+        if self.slots.len() <= 1 { 0 } else { self.tag.read(key) as usize }
     }
 
     pub(crate) fn fields(&self, site: usize, key: &[u64]) -> Vec<u64> {
-        self.slots[site].iter().map(|&slot| self.placements[slot].read(key)).collect()
+        self.placements[site].iter().map(|placement| placement.read(key)).collect()
     }
 
-    pub(crate) fn fits(&self, slot: usize, value: i64) -> bool {
-        let placement = self.placements[slot];
-        value.wrapping_sub(placement.low) as u64 <= placement.mask()
+    /// The key of a state whose fields fit.
+    pub(crate) fn key(&self, site: usize, fields: &[u64]) -> Vec<u64> {
+        let mut key = vec![0; self.words];
+        key[self.tag.word] = self.tag.write(site as i64);
+        self.placements[site]
+            .iter()
+            .zip(fields)
+            .for_each(|(place, &field)| key[place.word] |= place.write(field as i64));
+        key
+    }
+}
+
+struct Packer<'a> {
+    survey: &'a Survey,
+    opaque: &'a [bool],
+    small: bool,
+}
+
+impl Packer<'_> {
+    fn needed(&self, slot: usize) -> u32 {
+        let range = self.survey.ranges[slot];
+        (range.bits().max(if self.opaque[slot] { OPAQUE_BITS } else { 0 }) + range.growth).min(64)
+    }
+
+    fn total(&self, slots: &[usize]) -> u32 {
+        slots.iter().map(|&slot| self.needed(slot)).sum()
+    }
+
+    /// Places `slots`, lowest first, in the low `room` bits of a word, and shares out the bits to spare.
+    fn fill(&self, slots: &[usize], word: usize, room: u32, places: &mut [Placement]) {
+        let mut widths: Vec<u32> = slots.iter().map(|&slot| self.needed(slot)).collect();
+        let is_top = |index: usize| slots[index + 1..].iter().all(|&slot| slot == 0 && self.needed(0) == 0);
+        let is_dense = |index: usize| {
+            word == 0 && self.total(&slots[..=index]) < DENSE_BITS && self.survey.ranges[slots[index]].is_known()
+        };
+        let loose: Vec<_> =
+            (0..slots.len()).filter(|&index| slots[index] != 0 && (is_top(index) || !is_dense(index))).collect();
+        let spare = (room - self.total(slots)) as usize;
+        for (turn, &index) in loose.iter().cycle().take(spare).enumerate() {
+            let takes = !self.small || turn < loose.len() || is_top(index);
+            widths[index] += u32::from(takes);
+        }
+        let mut shift = 0;
+        for (&slot, width) in slots.iter().zip(widths) {
+            let range = self.survey.ranges[slot];
+            let margin = ((1_i128 << width) - (1_i128 << range.bits())) / 2;
+            let low = if range.base() == 0 || width == 64 { 0 } else { (i128::from(range.base()) - margin) as i64 };
+            let flipped = !self.small && self.survey.order.contains(&(slot, true));
+            places[slot] = Placement { word, shift, width, low, flipped };
+            shift += width;
+        }
     }
 }

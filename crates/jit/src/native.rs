@@ -14,7 +14,7 @@ use crate::build::Build;
 use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
 use crate::executable::Executable;
-use crate::layout::{Layout, Survey};
+use crate::layout::{Layout, Range};
 use crate::{Error, Request, Results, pilot};
 
 /// The words of edges after which packed keys are worth a second build.
@@ -29,9 +29,12 @@ pub struct Native {
     lessons: Lessons,
     pub(crate) build: Arc<Build>,
     pub(crate) layout: Layout,
-    /// `None` while the layout is wide.
-    survey: Option<Survey>,
     code: Executable,
+    /// Once the keys are packed, the first build, for the pilot.
+    wide: Option<(Layout, Executable)>,
+    ranges: Vec<Range>,
+    /// The wide keys of states that did not fit a packed one.
+    landmarks: Vec<Vec<u64>>,
     pub(crate) describing: OnceLock<Result<Executable, Error>>,
     marking: OnceLock<Result<Executable, Error>>,
     /// The words of edges that the wide layout has given.
@@ -42,7 +45,7 @@ pub struct Native {
 enum Finding {
     Lesson(Lesson),
     /// The fields of a site's state that did not fit.
-    Outgrown(usize, Vec<i64>),
+    Outgrown(usize, Vec<u64>),
     Impossible,
 }
 
@@ -51,9 +54,23 @@ impl Native {
     pub fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let mut lessons = Lessons::default();
         let (build, layout, code) = Self::build_wide(request, cases, &mut lessons)?;
-        let (survey, describing, marking, work, findings) = Default::default();
+        let (wide, ranges, landmarks, describing, marking, work, findings) = Default::default();
         let (request, cases) = (request.clone(), cases.iter().map(|case| case.to_vec()).collect());
-        Ok(Self { request, cases, lessons, build, layout, survey, code, describing, marking, work, findings })
+        Ok(Self {
+            request,
+            cases,
+            lessons,
+            build,
+            layout,
+            code,
+            wide,
+            ranges,
+            landmarks,
+            describing,
+            marking,
+            work,
+            findings,
+        })
     }
 
     fn build_wide(
@@ -91,46 +108,50 @@ impl Native {
     /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
     pub fn rebuild(&mut self) -> Result<(), Error> {
         (self.describing, self.marking) = Default::default();
-        let is_large = self.survey.is_some() || *self.work.get_mut() > SMALL_MODEL;
-        let findings = std::mem::take(self.findings.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let is_large = self.wide.is_some() || *self.work.get_mut() > SMALL_MODEL;
+        let packed = self.wide.take().map(|(layout, code)| {
+            self.code = code;
+            std::mem::replace(&mut self.layout, layout)
+        });
         let (mut learnt, mut repeated) = (false, false);
-        for finding in findings {
-            match (finding, &mut self.survey) {
+        for finding in std::mem::take(self.findings.get_mut().unwrap_or_else(PoisonError::into_inner)) {
+            match (finding, &packed) {
                 (Finding::Lesson(lesson), _) if self.lessons.learn(lesson) => learnt = true,
-                (Finding::Outgrown(site, fields), Some(survey)) => {
-                    let fields = self.layout.slots[site].iter().zip(fields);
-                    for (&slot, value) in fields.filter(|&(&slot, value)| !self.layout.fits(slot, value)) {
-                        survey.ranges[slot].growth = 1;
-                        survey.ranges[slot].include(value);
+                (Finding::Outgrown(site, fields), Some(packed)) => {
+                    for ((&slot, place), &field) in packed.slots[site].iter().zip(&packed.placements[site]).zip(&fields)
+                    {
+                        self.ranges[slot].growth |= u32::from(!place.fits(field as i64));
                     }
+                    self.landmarks.push(self.layout.key(site, &fields));
                 }
                 _ => repeated = true,
             }
         }
         if repeated && !learnt {
-            let fault =
-                Fault::new("the compiler cannot build this model; this is a bug in foregone", self.build.model.span);
-            return Err(Error::Fault(Box::new(fault)));
+            let message = "the compiler cannot build this model; this is a bug in foregone";
+            return Err(Error::Fault(Box::new(Fault::new(message, self.build.model.span))));
         }
         if learnt {
             let cases: Vec<_> = self.cases.iter().map(Vec::as_slice).collect();
             (self.build, self.layout, self.code) = Self::build_wide(&self.request, &cases, &mut self.lessons)?;
-            self.survey = None;
+            (self.ranges, self.landmarks) = Default::default();
         }
-        if !is_large {
-            return Ok(());
-        }
-        let survey = match self.survey.clone().map_or_else(|| pilot::survey(self), Ok) {
+        if is_large { self.pack() } else { Ok(()) }
+    }
+
+    fn pack(&mut self) -> Result<(), Error> {
+        let survey = match pilot::survey(self, &self.landmarks, self.ranges.clone()) {
             Ok(survey) => survey,
             Err(Halt::Rebuild) => return self.rebuild(),
             Err(Halt::Budget) => return Err(Error::Budget),
         };
-        self.layout = self.layout.packed(&survey, self.build.model.kind == foregone_lang::Kind::Impartial);
-        self.code = Executable::new(&self.build, &self.layout, Variant::Solving)?;
-        self.survey = Some(survey);
+        let layout = self.layout.packed(&survey, self.build.model.kind == foregone_lang::Kind::Impartial);
+        let code = Executable::new(&self.build, &layout, Variant::Solving)?;
         if std::env::var_os("FOREGONE_DUMP").is_some() {
-            eprintln!("{:?}\n{:?}", self.survey, self.layout);
+            eprintln!("{survey:?}\n{layout:?}");
         }
+        self.ranges = survey.ranges;
+        self.wide = Some((std::mem::replace(&mut self.layout, layout), std::mem::replace(&mut self.code, code)));
         Ok(())
     }
 
@@ -163,10 +184,9 @@ impl Native {
     fn halt(&self, status: Status, context: &Context) -> Halt {
         let finding = match self.code.lesson(status, context) {
             Some(lesson) => Finding::Lesson(lesson),
-            None if status == Status::OUTGROWN => Finding::Outgrown(
-                context.detail as usize,
-                context.buffer.iter().map(|field| field.bits as i64).collect(),
-            ),
+            None if status == Status::OUTGROWN => {
+                Finding::Outgrown(context.detail as usize, context.buffer.iter().map(|field| field.bits).collect())
+            }
             None if status == Status::BUDGET => return Halt::Budget,
             None => Finding::Impossible,
         };
@@ -193,7 +213,7 @@ impl Game for Native {
             boolean: machine.boolean,
             rejects: machine.rejects,
             chance: machine.chance,
-            descending: self.layout.words == 1 && self.survey.as_ref().is_some_and(|survey| survey.descending),
+            descending: self.layout.descending,
         }
     }
 
@@ -208,7 +228,7 @@ impl Game for Native {
 
     #[inline]
     fn expand(&self, context: &mut Box<Context>, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
-        if self.survey.is_some() {
+        if self.wide.is_some() {
             return self.run_site(context, state, out);
         }
         let before = out.buffer().len();
@@ -231,7 +251,7 @@ impl Game for Native {
         known: Nimbers<'_>,
         seen: &mut [u8],
     ) -> Result<bool, Halt> {
-        if self.survey.is_none() || self.layout.words > 1 || !seen.len().is_power_of_two() {
+        if self.wide.is_none() || self.layout.words > 1 || !seen.len().is_power_of_two() {
             return Ok(false);
         }
         let Ok(code) = self.marking.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Marking)) else {

@@ -5,18 +5,18 @@ use foregone_solve::{Edges, Game, Halt, Step};
 use crate::Native;
 use crate::layout::{Layout, Range, Survey};
 
-const MOST_STATES: usize = 4000;
+const MOST_STATES: usize = 6000;
 const MOST_EDGES: usize = 40_000;
 /// The most edges of one state whose changes are recorded.
-const EDGES_PER_STATE: usize = 8;
-const MOST_STEPS: usize = 1000;
+const EDGES_PER_STATE: usize = 4;
+const MOST_STEPS: usize = 1500;
 const MOST_CASES: usize = 500;
 
 /// The value of each slot that the state has.
 type Slots = Vec<Option<i64>>;
 
 fn slots(layout: &Layout, key: &[u64]) -> Slots {
-    let (site, mut slots) = (layout.site(key), vec![None; layout.placements.len()]);
+    let (site, mut slots) = (layout.site(key), vec![None; layout.opaque.len()]);
     slots[0] = Some(site as i64);
     layout.slots[site].iter().zip(layout.fields(site, key)).for_each(|(&slot, value)| slots[slot] = Some(value as i64));
     slots
@@ -26,10 +26,11 @@ fn targets(edges: &Edges) -> Vec<&[u64]> {
     edges.iter().filter(|edge| matches!(edge.step(), Step::Goto | Step::Part)).map(|edge| edge.key()).collect()
 }
 
-pub(crate) fn survey(game: &Native) -> Result<Survey, Halt> {
+/// `game` has the wide layout. Some plays begin at `landmarks`, and the `ranges` known so far are kept.
+pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], mut ranges: Vec<Range>) -> Result<Survey, Halt> {
     let (layout, cases) = (&game.layout, game.build.cases);
     let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
-    let mut ranges = vec![Range::EMPTY; layout.placements.len()];
+    ranges.resize(layout.opaque.len(), Range::EMPTY);
     ranges[0] = Range { min: 0, max: layout.slots.len().saturating_sub(1) as i64, growth: 0 };
     let mut note = |key: &[u64]| {
         let slots = slots(layout, key);
@@ -41,13 +42,13 @@ pub(crate) fn survey(game: &Native) -> Result<Survey, Halt> {
         let case = if cases <= MOST_CASES || index == 0 { cases - 1 - index } else { random.usize(..cases) };
         game.start(&mut context, case, &mut edges)?;
     }
-    for key in targets(&edges) {
+    for key in landmarks.iter().rev().map(Vec::as_slice).chain(targets(&edges)) {
         starts.push((key.to_vec(), note(key)));
     }
 
     let (mut changes, mut states, mut seen) = (Vec::new(), 0, 0);
     for play in (0..).take_while(|_| !starts.is_empty()) {
-        let (mut key, mut from) = starts[if play < 3 { 0 } else { random.usize(..starts.len()) }].clone();
+        let (mut key, mut from) = starts[if play < 2 { 0 } else { random.usize(..starts.len()) }].clone();
         // Plays that keep to one option find the extremes.
         let (habit, loyalty) = (random.f64(), [0.0, 1.0, 1.0, 0.9][play % 4]);
         let habit = [habit, 0.0, 0.999, habit][play % 4];

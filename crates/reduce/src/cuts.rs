@@ -42,11 +42,20 @@ pub(crate) fn choose(
     }
     while network.augment(source, sink) {}
     let late = network.search(sink, true);
-    order
-        .iter()
-        .copied()
-        .filter(|&block| late[exit(block)].is_some() && late[entry(block)].is_none() && block != 0)
-        .collect()
+    let sites = order.iter().copied().filter(|&block| late[exit(block)].is_some() && late[entry(block)].is_none());
+    let predecessors = crate::flow::predecessors(graph, order);
+    let ends_badly = |block: BlockId| matches!(graph.blocks[block].end.exit, Exit::Fault(_) | Exit::Learn(_));
+    // Code without a branch is better run once for each state than once for each edge into it.
+    let earlier = |&block: &BlockId| match predecessors[block][..] {
+        [before @ 1..] if cost(before) <= cost(block) => {
+            let end = &graph.blocks[before].end;
+            let straight = matches!(end.exit, Exit::Jump | Exit::Branch)
+                && end.successors().all(|next| next == block || ends_badly(next));
+            straight.then_some(before)
+        }
+        _ => None,
+    };
+    sites.filter(|&block| block != 0).filter_map(|block| std::iter::successors(Some(block), earlier).last()).collect()
 }
 
 struct Network {

@@ -12,6 +12,7 @@ use foregone_specialise::ir::{Destination, Operand};
 
 use super::{Emitter, MEMORY, Variant, Words};
 use crate::context::{self, Context, Status};
+use crate::layout::Placement;
 
 /// What marking nimbers needs at hand.
 #[derive(Clone, Copy)]
@@ -28,8 +29,7 @@ impl Emitter<'_> {
     pub(super) fn unpack_key(&mut self, site: usize, key: Value) {
         let layout = self.plan.layout;
         self.key = (0..layout.words).map(|word| self.load(key, word * size_of::<u64>())).collect();
-        for (&parameter, &slot) in self.graph.blocks[0].parameters.iter().zip(&layout.slots[site]) {
-            let placement = layout.placements[slot];
+        for (&parameter, placement) in self.graph.blocks[0].parameters.iter().zip(&layout.placements[site]) {
             let mut bits = self.key[placement.word];
             if placement.flipped {
                 bits = self.builder.ins().bnot(bits);
@@ -43,25 +43,22 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether `field` is what the current state has in `slot`.
-    fn is_unchanged(&self, slot: usize, field: Operand) -> bool {
-        let own = self
-            .site
-            .iter()
-            .flat_map(|&site| self.graph.blocks[0].parameters.iter().zip(&self.plan.layout.slots[site]));
-        own.into_iter().any(|(&parameter, &own)| own == slot && field == Operand::Var(parameter))
+    /// Whether `field` is what the current state has in the same place.
+    fn is_unchanged(&self, placement: Placement, field: Operand) -> bool {
+        let Some(site) = self.site else { return false };
+        let mut own = self.graph.blocks[0].parameters.iter().zip(&self.plan.layout.placements[site]);
+        own.any(|(&parameter, &own)| own == placement && field == Operand::Var(parameter))
     }
 
     fn pack_key(&mut self, site: usize, fields: &[Operand]) -> Vec<Value> {
         let layout = self.plan.layout;
         let (mut fixed, mut kept) = (vec![0; layout.words], vec![0; layout.words]);
         let (mut parts, mut misfits) = (vec![Vec::new(); layout.words], Vec::new());
-        fixed[layout.placements[0].word] = layout.placements[0].write(site as i64);
-        for (&slot, &field) in layout.slots[site].iter().zip(fields) {
-            let placement = layout.placements[slot];
+        fixed[layout.tag.word] = layout.tag.write(site as i64);
+        for (&placement, &field) in layout.placements[site].iter().zip(fields) {
             match field.constant().map(|value| value.bits as i64) {
-                Some(value) if layout.fits(slot, value) => fixed[placement.word] |= placement.write(value),
-                _ if self.is_unchanged(slot, field) => {
+                Some(value) if placement.fits(value) => fixed[placement.word] |= placement.write(value),
+                _ if self.is_unchanged(placement, field) => {
                     kept[placement.word] |= placement.mask().wrapping_shl(placement.shift)
                 }
                 _ => {
@@ -98,10 +95,8 @@ impl Emitter<'_> {
         self.builder.ins().brif(misfit, outgrown, &[], next, &[]);
         self.builder.switch_to_block(outgrown);
         let values = self.pass(&[]);
-        for (index, (&slot, &field)) in self.plan.layout.slots[site].iter().zip(fields).enumerate() {
-            // Not asking for an unchanged field keeps it from holding a register.
-            let fitting = self.is_unchanged(slot, field).then(|| Operand::int(self.plan.layout.placements[slot].low));
-            let bits = self.bits(fitting.unwrap_or(field));
+        for (index, &field) in fields.iter().enumerate() {
+            let bits = self.bits(field);
             self.store(
                 bits,
                 values,

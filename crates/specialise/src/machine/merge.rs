@@ -14,7 +14,7 @@ use super::{Flow, Machine, Stop};
 use crate::Lesson;
 use crate::ir::{BlockId, End};
 use crate::lessons::Origin;
-use crate::state::{Extra, State, Val};
+use crate::state::{Extra, Frame, State, Val};
 
 /// The most shapes that go on from one merge.
 const MOST_VERSIONS: usize = 8;
@@ -92,8 +92,9 @@ impl Machine<'_> {
         if !recurs && from > frame.pc {
             order[self.state.frames.len() - 1] = 2 * from + 1;
         }
-        let unused = |extra| u64::from(frame.extra(extra).is_unbound());
-        let mut place = self.origin().then(2 * unused(Extra::Spare) + unused(Extra::Sum));
+        // Whether these registers are in use is never left to run time.
+        let unused = |frame: &Frame| [Extra::Spare, Extra::Sum].map(|extra| u64::from(frame.extra(extra).is_unbound()));
+        let mut place = self.state.frames.iter().flat_map(|frame| unused(frame)).fold(self.origin(), Origin::then);
         // The caller will most likely branch on such a result, which is free while it stays a constant.
         if let Op::Return(Operand::Register(register)) = op
             && let Some(result) = frame.registers[register.0 as usize].constant()
