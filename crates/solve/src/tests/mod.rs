@@ -1,5 +1,6 @@
 //! The graph method on generated games, against brute force.
 
+mod large;
 mod oracle;
 mod plays;
 mod strategies;
