@@ -47,7 +47,7 @@ pub(crate) fn choose(
     let ends_badly = |block: BlockId| matches!(graph.blocks[block].end.exit, Exit::Fault(_) | Exit::Learn(_));
     // Code without a branch is better run once for each state than once for each edge into it.
     let earlier = |&block: &BlockId| match predecessors[block][..] {
-        [before @ 1..] if cost(before) <= cost(block) => {
+        [before] if before != 0 && cost(before) <= cost(block) => {
             let end = &graph.blocks[before].end;
             let straight = matches!(end.exit, Exit::Jump | Exit::Branch)
                 && end.successors().all(|next| next == block || ends_badly(next));
