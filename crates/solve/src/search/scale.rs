@@ -46,6 +46,9 @@ pub(super) trait Scale: Sync + Send {
     /// The least score, which a maximiser without options gets, and the greatest.
     fn range() -> Bounds<Self::Score>;
 
+    /// A reward of [`Number::SMALL`].
+    fn small(reward: i64) -> Self::Score;
+
     /// The reward that an edge holds as `word`.
     fn read<G: Game>(game: &G, word: u64) -> Result<Self::Score, Stop>;
 
@@ -79,6 +82,11 @@ impl Scale for HalfPoints {
     #[inline]
     fn range() -> Bounds<u8> {
         Bounds { low: 0, high: 2 }
+    }
+
+    #[inline]
+    fn small(reward: i64) -> u8 {
+        reward as u8
     }
 
     #[inline]
@@ -142,6 +150,11 @@ impl Scale for Integers {
     #[inline]
     fn range() -> Bounds<i64> {
         Bounds { low: i64::MIN, high: i64::MAX }
+    }
+
+    #[inline]
+    fn small(reward: i64) -> i64 {
+        reward
     }
 
     #[inline]
@@ -266,6 +279,10 @@ impl Scale for Fractions<'_> {
 
     fn range() -> Bounds<Quantity> {
         Bounds { low: Quantity::NegativeInfinity, high: Quantity::Infinity }
+    }
+
+    fn small(reward: i64) -> Quantity {
+        Quantity::Finite(reward.into())
     }
 
     fn read<G: Game>(game: &G, word: u64) -> Result<Quantity, Stop> {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::expand::{FAULT, GOTO, RETURN};
+use super::expand::{FAULT, GOTO, RETURN, Split};
 use super::frame::{Candidate, Frame};
 use super::order::Name;
 use super::plies::Memory;
@@ -22,7 +22,7 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         let table = context.table(memory, &self.near).unwrap_or(context.table);
         let (stride, layout, first) = (KEY + self.width(), self.layout(), self.candidates.len());
         let mut faulty = false;
-        for (index, words) in self.edges.buffer()[start..].chunks_exact(stride).enumerate() {
+        for (index, words) in Split(&self.edges.buffer()[start..], stride).enumerate() {
             match words[0] {
                 GOTO => {
                     let (edge, hash) = (start + index * stride, hash(&words[KEY..]));

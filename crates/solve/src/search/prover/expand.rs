@@ -13,90 +13,111 @@ pub(super) const FAULT: u64 = Step::Fault as u64;
 /// The levels that a plunge may use the thread's own stack for.
 const PLUNGE_DEPTH: u32 = 24;
 
-pub(super) enum Expanded<S: Scale> {
-    /// The edges that end the play settle the test, and all edges are gone again.
-    Settled(Bounds<S::Score>),
-    /// Those edges have been dealt with, and there are others.
-    Open(Choosing<S>),
-}
-
 impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
-    /// Appends the edges of the state at the end of `edge`.
+    /// Appends the edges of the state at the end of `edge`, and deals with those that end the play. Also returns whether
+    /// there are others.
     #[inline(always)]
-    pub(super) fn expand(&mut self, edge: usize, target: S::Score) -> Result<Expanded<S>, Stop> {
+    pub(super) fn expand(&mut self, edge: usize, target: S::Score) -> Result<(Choosing<S>, bool), Stop> {
         let (width, start) = (self.width(), self.edges.buffer().len());
         let stride = KEY + width;
         let key = &mut self.key[..width];
         key.copy_from_slice(&self.edges.buffer()[edge + KEY..][..width]);
         let node = self.game.expand(&mut self.scratch, key, &mut self.edges)?;
-        self.effort.states += 1;
         let words = &self.edges.buffer()[start..];
-        self.work += (words.len() / stride) as u64;
-        let maximising = node != Node::Min;
-        if !matches!(node, Node::Max | Node::Min) && (node != Node::Chance || words.len() != stride) {
+        let (edges, maximising) = (words.len() / stride, node != Node::Min);
+        self.effort.states += 1;
+        self.work += edges as u64;
+        if !matches!(node, Node::Max | Node::Min) && (node != Node::Chance || edges != 1) {
             return Err(Stop::HandOver);
         }
-
-        let (leaves, best) = Self::best_leaf(self.game, words, stride, maximising)?;
-        self.effort.leaves += leaves as u64;
-        let choosing = Choosing { maximising, target, found: Bounds::exactly(best) };
-        let unseen = leaves * stride != words.len();
-        if unseen && !choosing.is_cut() {
-            return Ok(Expanded::Open(choosing));
-        }
-        self.edges.buffer().truncate(start);
-        Ok(Expanded::Settled(choosing.bounds(unseen)))
-    }
-
-    /// The number of edges that end the play, and the best of their scores.
-    #[inline(always)]
-    fn best_leaf(game: &G, words: &[u64], stride: usize, maximising: bool) -> Result<(usize, S::Score), Stop> {
-        let worst = if maximising { S::range().low } else { S::range().high };
-        let edges = words.chunks_exact(stride);
-        let (any, all) = edges.clone().fold((0, RETURN), |(any, all), edge| (any | edge[0], all & edge[0]));
-        if any == GOTO {
-            return Ok((0, worst));
-        }
-        // Most expansions are of states whose every option ends the play with a small integer.
-        if any == all {
-            let scores = edges.clone().map(|edge| edge[REWARD] as i64);
-            let (low, high) = scores.fold((i64::MAX, i64::MIN), |(low, high), score| (low.min(score), high.max(score)));
-            if high < Number::SMALL.end {
-                return Ok((edges.len(), S::read(game, if maximising { high } else { low } as u64)?));
+        let (leaves, best) = match best_of_leaves(words, stride, maximising) {
+            Some(best) => (edges, S::small(best)),
+            None => {
+                let (mut leaves, mut best) = (0, if maximising { S::range().low } else { S::range().high });
+                for edge in Split(words, stride).filter(|edge| edge[0] == RETURN) {
+                    let score = S::read(self.game, edge[REWARD])?;
+                    (leaves, best) = (leaves + 1, if maximising { best.max(score) } else { best.min(score) });
+                }
+                (leaves, best)
             }
-        }
-        edges.filter(|edge| edge[0] == RETURN).try_fold((0, worst), |(leaves, best), edge| {
-            let score = S::read(game, edge[REWARD])?;
-            Ok((leaves + 1, if maximising { best.max(score) } else { best.min(score) }))
-        })
+        };
+        self.effort.leaves += leaves as u64;
+        Ok((Choosing { maximising, target, found: Bounds::exactly(best) }, leaves != edges))
     }
 
     /// Tries the options from `start` on in order, by plain recursion. It gives up at a fault, at too great a depth, or
     /// once the work done passes `limit`; the edges are then as they were.
-    pub(super) fn plunge(&mut self, start: usize, mut choosing: Choosing<S>, depth: u32, limit: u64) -> Settled<S> {
+    #[inline(always)]
+    pub(super) fn plunge(&mut self, start: usize, choosing: Choosing<S>, depth: u32, limit: u64) -> Settled<S> {
+        let Choosing { maximising, target, found } = choosing;
+        match maximising {
+            true => self.plunge_for::<true>(start, target, found.low, depth, limit),
+            false => self.plunge_for::<false>(start, target, found.low, depth, limit),
+        }
+    }
+
+    /// `leaf` is the best score among the edges that end the play.
+    fn plunge_for<const MAXIMISING: bool>(
+        &mut self,
+        start: usize,
+        target: S::Score,
+        leaf: S::Score,
+        depth: u32,
+        limit: u64,
+    ) -> Settled<S> {
+        let mut choosing = Choosing::<S> { maximising: MAXIMISING, target, found: Bounds::exactly(leaf) };
         let (stride, end) = (KEY + self.width(), self.edges.buffer().len());
         let mut next = start;
         while next < end && !choosing.is_cut() {
-            let (edge, words) = (next, self.edges.buffer());
+            let (edge, words) = (next, &self.edges.buffer()[next..][..stride]);
             next += stride;
-            match words[edge] {
+            match words[0] {
                 GOTO => {}
                 RETURN => continue,
                 _ => return Ok(None),
             }
-            let reward = S::read(self.game, words[edge + REWARD])?;
-            let bounds = match self.expand(edge, S::without_reward(&choosing.target, &reward)?)? {
-                Expanded::Settled(bounds) => bounds,
-                Expanded::Open(below) => {
-                    let affordable = depth < PLUNGE_DEPTH && self.work < limit;
-                    let bounds = if affordable { self.plunge(end, below, depth + 1, limit)? } else { None };
-                    self.edges.buffer().truncate(end);
-                    let Some(bounds) = bounds else { return Ok(None) };
-                    bounds
-                }
+            let reward = S::read(self.game, words[REWARD])?;
+            let (below, unseen) = self.expand(edge, S::without_reward(&choosing.target, &reward)?)?;
+            let bounds = if !unseen {
+                Some(below.found)
+            } else if depth < PLUNGE_DEPTH && self.work < limit {
+                self.plunge(end, below, depth + 1, limit)?
+            } else {
+                None
             };
+            self.edges.buffer().truncate(end);
+            let Some(bounds) = bounds else { return Ok(None) };
             choosing.include(S::with_reward(bounds, &reward)?);
         }
         Ok(Some(choosing.bounds(next < end)))
+    }
+}
+
+/// The best score if every edge ends the play with a small integer, as in most expansions of a tree.
+#[inline(always)]
+fn best_of_leaves(words: &[u64], stride: usize, maximising: bool) -> Option<i64> {
+    if words.first() != Some(&RETURN) {
+        return None;
+    }
+    // Adding the bias leaves a small integer's sign bit clear, and flipping all bits reverses the order.
+    let (bias, flip) = (Number::SMALL.end as u64, if maximising { 0 } else { -1 });
+    let (mut steps, mut signs, mut best) = (0, 0, i64::MIN);
+    for edge in Split(words, stride) {
+        steps |= edge[0] ^ RETURN;
+        signs |= edge[REWARD].wrapping_add(bias);
+        best = best.max(edge[REWARD] as i64 ^ flip);
+    }
+    (steps | signs >> 63 == 0).then_some(best ^ flip)
+}
+
+/// The edges in some words, given their stride. Unlike `chunks_exact` it needs no division, which matters for so few.
+pub(super) struct Split<'w>(pub &'w [u64], pub usize);
+
+impl<'w> Iterator for Split<'w> {
+    type Item = &'w [u64];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'w [u64]> {
+        self.0.split_off(..self.1)
     }
 }

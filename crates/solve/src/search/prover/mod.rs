@@ -12,7 +12,7 @@ mod plies;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use expand::{Expanded, FAULT};
+use expand::FAULT;
 use foregone_exact::Claim;
 use frame::{Candidate, Choosing, Frame};
 use order::History;
@@ -202,21 +202,22 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let (edges, began) = (self.edges.buffer().len(), self.work);
         let memory = self.plies.memory(depth);
         let key = &self.edges.buffer()[edge + KEY..][..width];
-        let before = context.table(memory, &self.near).and_then(|table| table.bucket(layout, hash).get(key));
-        let before = before.map(|packed| context.scale.unpack(packed));
+        let before = match context.table(memory, &self.near) {
+            Some(table) => table.bucket(layout, hash).get(key).map(|packed| context.scale.unpack(packed)),
+            None => None,
+        };
         if let Some(before) = &before {
             if before.settles(&target) {
                 return Ok(Some(before.clone()));
             }
             self.effort.repeated += 1;
         }
-        let choosing = match self.expand(edge, target)? {
-            Expanded::Open(choosing) => choosing,
-            Expanded::Settled(bounds) => {
-                self.plies.record(depth, self.work - began);
-                return Ok(Some(bounds));
-            }
-        };
+        let (choosing, unseen) = self.expand(edge, target)?;
+        if !unseen || choosing.is_cut() {
+            self.edges.buffer().truncate(edges);
+            self.plies.record(depth, self.work - began);
+            return Ok(Some(choosing.bounds(unseen)));
+        }
         if memory == Memory::Nowhere && !self.plies.is_on_trial() {
             let attempt = Choosing { target: choosing.target.clone(), found: choosing.found.clone(), ..choosing };
             if let Some(bounds) = self.plunge(edges, attempt, 0, began + 8 * HEAVY)? {
