@@ -4,6 +4,7 @@ mod cuts;
 mod dead;
 mod flow;
 mod fold;
+mod polls;
 mod simplify;
 mod site_code;
 mod sites;
@@ -80,6 +81,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let builder = Builder::new(&graph, &order, &sites, columns, settings);
     let finish = |mut code: Code| {
         simplify::tidy(&mut code.graph, &mut Aliases::default(), &play.aliases, false, settings.pool);
+        polls::thin(&mut code.graph);
         code
     };
     let mut tallies: Vec<Name> = sites.iter().flat_map(Site::tally_names).collect();

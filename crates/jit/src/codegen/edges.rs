@@ -14,6 +14,9 @@ use super::{Emitter, MEMORY, Variant, Words};
 use crate::context::{self, Context, Status};
 use crate::layout::Placement;
 
+/// The rounds of all its loops after which marking gives up. It never polls.
+const MARKING_ROUNDS: u64 = 1 << 20;
+
 /// What marking nimbers needs at hand.
 #[derive(Clone, Copy)]
 pub(super) struct Nimbers {
@@ -180,6 +183,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn begin_marking(&mut self) {
+        let fuel = self.constant(MARKING_ROUNDS);
+        self.builder.def_var(self.fuel, fuel);
         let offsets = [
             offset_of!(Context, known),
             offset_of!(Context, known_len),

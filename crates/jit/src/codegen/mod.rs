@@ -461,6 +461,10 @@ impl Emitter<'_> {
         let fuel = self.builder.ins().iadd_imm_s(fuel, -1);
         self.builder.def_var(self.fuel, fuel);
         let empty = self.builder.ins().icmp_imm_u(IntCC::Equal, fuel, 0);
+        if self.plan.variant == Variant::Marking {
+            // Even a cold call would cost the loop its registers.
+            return self.exit_if(empty, true, Status::DECLINED);
+        }
         self.rarely(empty, |emitter| {
             let status = emitter.call_with(context::poll, long_loop.map_or(0, |lesson| emitter.status(lesson).0), 0);
             let (stop, next) = (emitter.cold_block(), emitter.cold_block());
