@@ -77,7 +77,7 @@ def test_the_end_of_input_ends_the_game(terminal):
 def test_undo_takes_back_the_dice_too():
     text = output("play solitaire_pig --seed 3", stdin="roll\nundo\n1\n")
     _, first, _, again, _ = text.split("the minimizer> ")
-    assert first == again
+    assert first.removeprefix("roll") == again.removeprefix("1")
 
 
 def test_an_impartial_game():

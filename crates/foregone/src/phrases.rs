@@ -34,6 +34,7 @@ impl Model {
         }
         let settings =
             self.rules.settings.iter().filter(|setting| setting.value.is_some() || self.rules.trial.is_some());
+        let settings = settings.filter(|setting| &*setting.name != "PLAYERS");
         given.extend(settings.map(|setting| format!("{}={}", setting.name, words::brief(&setting.text, 40))));
         match &self.rules.trial {
             None => format!("{}({})", self.rules.entry, given.join(", ")),

@@ -21,6 +21,8 @@ pub struct Seat<'a> {
     /// One of `PLAYERS`; `first` or `second`; `maximize` or `minimize`. By default, the first to choose.
     pub side: Option<&'a str>,
     pub seed: u64,
+    /// Repeat each line of input, as a terminal would.
+    pub echo: bool,
     /// Called once the game is solved, just before the first output.
     pub ready: &'a (dyn Fn() + Sync),
     pub input: &'a mut (dyn BufRead + Send),
@@ -155,6 +157,9 @@ impl Table<'_, '_, '_> {
             }
             let line = String::from_utf8_lossy(&line);
             let (typed, parsed) = (line.trim(), Datum::parse(&line).ok());
+            if self.seat.echo {
+ self.say(typed)?;
+}
             let matches = |option: &Datum| {
                 bare(option) == typed || parsed.as_ref().is_some_and(|parsed| parsed.python_cmp(option).is_eq())
             };
