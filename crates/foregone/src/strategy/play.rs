@@ -158,8 +158,8 @@ impl Table<'_, '_, '_> {
             let line = String::from_utf8_lossy(&line);
             let (typed, parsed) = (line.trim(), Datum::parse(&line).ok());
             if self.seat.echo {
- self.say(typed)?;
-}
+                self.say(typed)?;
+            }
             let matches = |option: &Datum| {
                 bare(option) == typed || parsed.as_ref().is_some_and(|parsed| parsed.python_cmp(option).is_eq())
             };
