@@ -91,7 +91,18 @@ impl System {
     /// Adds a term to the row being built.
     #[inline]
     pub fn add(&mut self, coefficient: Coefficient, var: Var) {
-        if var != Var::ZERO {
+        /// Terms of one unknown are merged if they are this close, since each term costs in every replay.
+        const NEAR: usize = 4;
+        if var == Var::ZERO {
+            return;
+        }
+        let first = self.rows[self.rows.len() - 1].end.max(self.terms.len().saturating_sub(NEAR));
+        if let Some(term) = self.terms[first..].iter_mut().find(|term| term.var == var)
+            && let (0.., 0.., Some(sum)) =
+                (term.coefficient.0, coefficient.0, term.coefficient.0.checked_add(coefficient.0))
+        {
+            term.coefficient.0 = sum;
+        } else {
             self.terms.push(Term { coefficient, var });
         }
     }

@@ -22,12 +22,12 @@ pub(super) fn solve<R: Real>(
     let _claim = Claim::new(allowance, digits.saturating_add(12 * values.len() * size_of::<R::Value>()))?;
     let check = Check { balls, matrix: &block.matrix, constants };
     let mut solution = match real.shortcut(block, rounded, allowance)? {
-        Some(solver) => check.solution(values, &*solver)?,
+        Some(solver) => check.solution(values, solver)?,
         None => None,
     };
     if solution.is_none() {
         let factors = Factors::new(real, block, rounded, allowance)?;
-        solution = check.solution(values, &|values| {
+        solution = check.solution(values, |values| {
             factors.solve(real, values);
             allowance.check().map(|()| true)
         })?;
@@ -51,7 +51,7 @@ impl<R: Real> Check<'_, R> {
     fn solution(
         &self,
         shares: &[Ball<R::Value>],
-        solver: &dyn Fn(&mut [R::Value]) -> Result<bool, Stopped>,
+        solver: impl Fn(&mut [R::Value]) -> Result<bool, Stopped>,
     ) -> Solved<Ball<R::Value>> {
         let (balls, real) = (self.balls, &self.balls.0);
         let solve = |mut values: Vec<R::Value>| -> Solved<R::Value> { Ok(solver(&mut values)?.then_some(values)) };

@@ -53,11 +53,12 @@ impl Triangle {
         self.starts[self.starts.len() - 1].1
     }
 
-    fn push(&mut self, column: u32) {
+    #[inline]
+    fn push(&mut self, Range { start, end }: Range<u32>) {
         let started = self.runs.len() > self.starts[self.starts.len() - 1].0;
         match self.runs.last_mut() {
-            Some(run) if started && run.end == column => run.end += 1,
-            _ => self.runs.push(Run { start: column, end: column + 1 }),
+            Some(run) if started && run.end == start => run.end = end,
+            _ => self.runs.push(Run { start, end }),
         }
     }
 
@@ -86,21 +87,24 @@ impl Pattern {
             if row % 256 == 255 {
                 claim.resize((pattern.lower.runs.len() + pattern.upper.runs.len()) * size_of::<Run>())?;
             }
-            matrix.row(row as usize).iter().for_each(|entry| pending.insert(entry.column));
-            while let Some(column) = pending.pop_first() {
+            matrix.row(row as usize).iter().for_each(|entry| pending.insert(entry.column..entry.column + 1));
+            while let Some(column) = pending.first() {
                 if column > row {
-                    pattern.upper.push(column);
-                } else if column == row {
+                    pattern.upper.push(column..column + pending.remove(column, u32::MAX));
+                    continue;
+                }
+                pending.remove(column, 1);
+                if column == row {
                     pattern.returns[row as usize] = true;
-                } else {
-                    pattern.lower.push(column);
-                    let horizon = &mut horizon[column as usize];
-                    let limit = *horizon;
-                    for run in pattern.upper.runs(column as usize).iter().take_while(|run| run.start < limit) {
-                        (run.start..run.end.min(limit)).for_each(|next| pending.insert(next));
-                        if (run.start..run.end).contains(&row) {
-                            *horizon = limit.min(row + 1);
-                        }
+                    continue;
+                }
+                pattern.lower.push(column..column + 1);
+                let horizon = &mut horizon[column as usize];
+                let limit = *horizon;
+                for run in pattern.upper.runs(column as usize).iter().take_while(|run| run.start < limit) {
+                    pending.insert(run.start..run.end.min(limit));
+                    if (run.start..run.end).contains(&row) {
+                        *horizon = limit.min(row + 1);
                     }
                 }
             }
@@ -127,32 +131,41 @@ impl Columns {
     }
 
     #[inline]
-    fn insert(&mut self, column: u32) {
-        let mut index = column as usize;
-        for level in &mut self.levels {
-            let before = level[index / 64];
-            level[index / 64] |= 1 << (index % 64);
-            if before != 0 {
-                break;
+    fn insert(&mut self, mut columns: Range<u32>) {
+        while !columns.is_empty() {
+            let count = (columns.end - columns.start).min(64 - columns.start % 64);
+            let (mut index, mut bits) = (columns.start as usize, u64::MAX >> (64 - count));
+            for level in &mut self.levels {
+                let before = level[index / 64];
+                level[index / 64] |= bits << (index % 64);
+                if before != 0 {
+                    break;
+                }
+                (index, bits) = (index / 64, 1);
             }
-            index /= 64;
+            columns.start += count;
         }
     }
 
     #[inline]
-    fn pop_first(&mut self) -> Option<u32> {
-        let mut first = 0;
-        for level in self.levels.iter().rev() {
-            first = first * 64 + level[first].checked_sub(1)?.trailing_ones() as usize;
-        }
-        let mut index = first;
+    fn first(&self) -> Option<u32> {
+        let descend =
+            |index: usize, level: &Vec<u64>| Some(index * 64 + level[index].checked_sub(1)?.trailing_ones() as usize);
+        self.levels.iter().rev().try_fold(0, descend).map(|first| first as u32)
+    }
+
+    /// Removes the `first` column and some that follow it without a gap, `most` in all. Returns how many.
+    #[inline]
+    fn remove(&mut self, first: u32, most: u32) -> u32 {
+        let count = (self.levels[0][first as usize / 64] >> (first % 64)).trailing_ones().min(most);
+        let (mut index, mut bits) = (first as usize, u64::MAX >> (64 - count));
         for level in &mut self.levels {
-            index /= 64;
-            level[index] &= level[index] - 1;
-            if level[index] != 0 {
+            level[index / 64] &= !(bits << (index % 64));
+            if level[index / 64] != 0 {
                 break;
             }
+            (index, bits) = (index / 64, 1);
         }
-        Some(first as u32)
+        count
     }
 }

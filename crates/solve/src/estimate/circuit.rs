@@ -207,12 +207,10 @@ impl Circuit {
                 let mut size = out.value.map(f64::abs);
                 for wire in wires {
                     let input = signals[wire.from as usize];
-                    for end in 0..2 {
-                        let term = wire.factor * input.value[end];
-                        out.value[end] += term;
-                        size[end] += term.abs();
-                        out.slope[end] += wire.factor * input.slope[end];
-                    }
+                    let term = input.value.map(|value| wire.factor * value);
+                    out.value = [0, 1].map(|end| out.value[end] + term[end]);
+                    size = [0, 1].map(|end| size[end] + term[end].abs());
+                    out.slope = [0, 1].map(|end| out.slope[end] + wire.factor * input.slope[end]);
                 }
                 out.value = [0, 1].map(|end| out.value[end] + OUTWARD[end] * (size[end] * gate.error + UNDERFLOW));
             } else {

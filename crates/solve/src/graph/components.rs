@@ -85,6 +85,30 @@ impl<'a> Components<'a> {
         Ok(Self { order, cycles, _claim: claim })
     }
 
+    /// For a graph whose nodes are known in a `sorted` order, each before its targets. That reads memory in order.
+    pub fn acyclic<I: Iterator<Item = Id>>(
+        size: usize,
+        roots: impl IntoIterator<Item = Id>,
+        sorted: impl Iterator<Item = Id>,
+        targets: impl Fn(Id) -> I,
+        budget: &'a Budget,
+    ) -> Result<Self, Stopped> {
+        let claim = Claim::new(budget, 5 * size)?;
+        let (mut is_reached, mut order) = (vec![false; size], Vec::new());
+        roots.into_iter().for_each(|root| is_reached[root as usize] = true);
+        for node in sorted {
+            if is_reached[node as usize] {
+                targets(node).for_each(|target| is_reached[target as usize] = true);
+                order.push(node);
+            }
+            if node % (1 << 16) == 0 {
+                budget.check()?;
+            }
+        }
+        order.reverse();
+        Ok(Self { order, cycles: Vec::new(), _claim: claim })
+    }
+
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Component<'_>> {
         let (mut next, mut cycles) = (0, self.cycles.iter().peekable());

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::{Arc, END, Graph, Id, Label, Labels, REJECTED};
 use crate::store::Store;
-use crate::{Budget, Edge, Edges, Error, Game, Halt, Kind, Move, Node, Quantity, Shape, Step};
+use crate::{Budget, Edge, Edges, Error, Game, Halt, Kind, Move, Node, Quantity, Step};
 
 /// The words of a key that is no state's.
 pub(super) const NO_KEY: u64 = u64::MAX;
 /// The most states that one worker expands at a time, and the edges at which it stops early.
 const BATCH: usize = 2048;
-const BATCH_EDGES: usize = 1 << 14;
+const BATCH_EDGES: usize = 1 << 13;
 /// With fewer states for each, workers are not worth waking.
 const SHARE: usize = 128;
 
@@ -27,7 +27,7 @@ pub(super) fn record<'a, G: Game>(
     let mut explorer = Explorer::new(game, budget)?;
     let explored = (0..cases).try_for_each(|case| {
         explorer.start(case)?;
-        explorer.advance(usize::MAX)
+        explorer.finish()
     });
     explored.map_err(|error| error.with_sample(|| explorer.graph.sample()))?;
     Ok((explorer.graph, explorer.store))
@@ -66,11 +66,11 @@ impl<G: Game> Worker<G> {
                 break;
             }
         }
-        self.look_up(graph.shape, store);
+        self.look_up(&graph.labels, store);
         Ok(())
     }
 
-    fn look_up(&mut self, shape: Shape, store: &Store<Id>) {
+    fn look_up(&mut self, labels: &Labels, store: &Store<Id>) {
         self.arcs.clear();
         self.unfinished.clear();
         let Self { edges, arcs, unfinished, .. } = self;
@@ -86,7 +86,7 @@ impl<G: Game> Worker<G> {
                     Step::Reject => REJECTED,
                     _ => UNKNOWN,
                 });
-                let label = Label::of(edge, shape.columns);
+                let label = labels.find(edge);
                 if to == UNKNOWN || label.is_none() {
                     unfinished.push(index as u32);
                 }
@@ -96,10 +96,10 @@ impl<G: Game> Worker<G> {
     }
 }
 
-pub(super) struct Explorer<'g, 'a, G: Game> {
+struct Explorer<'g, 'a, G: Game> {
     game: &'g G,
-    pub graph: Graph<'a>,
-    pub store: Store<'a, Id>,
+    graph: Graph<'a>,
+    store: Store<'a, Id>,
     workers: Vec<Worker<G>>,
     /// How many states a worker expands at a time.
     batch: usize,
@@ -110,7 +110,7 @@ pub(super) struct Explorer<'g, 'a, G: Game> {
 }
 
 impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
-    pub fn new(game: &'g G, budget: &'a Budget) -> Result<Self, Error> {
+    fn new(game: &'g G, budget: &'a Budget) -> Result<Self, Error> {
         let shape = game.shape();
         let mut labels = Labels::new(shape);
         let worst = match shape.kind {
@@ -127,6 +127,7 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
             labels,
             roots: Vec::new(),
             added: Vec::new(),
+            layers: Some(Vec::new()),
             budget,
             claim: Claim::empty(budget),
         };
@@ -135,14 +136,20 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
     }
 
     /// The nodes met so far. Those that [`Graph::len`] does not count are still to be expanded.
-    pub fn met(&self) -> usize {
+    fn met(&self) -> usize {
         self.graph.keys.len() / self.graph.shape.width
     }
 
     /// Begins the next case. All states met so far have been expanded.
-    pub fn start(&mut self, case: usize) -> Result<(), Error> {
+    fn start(&mut self, case: usize) -> Result<(), Error> {
         self.graph.poll(case)?;
         self.graph.added.push(0);
+        let first = self.graph.len() as Id;
+        self.graph
+            .layers
+            .iter_mut()
+            .filter(|layers| layers.last() != Some(&first))
+            .for_each(|layers| layers.push(first));
         let worker = &mut self.workers[0];
         worker.edges.clear();
         self.game.start(&mut worker.scratch, case, &mut worker.edges)?;
@@ -158,14 +165,14 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
         self.graph.keys.extend(std::iter::repeat_n(NO_KEY, self.graph.shape.width));
         worker.nodes.clear();
         worker.nodes.push((Node::Chance, worker.edges.stride()));
-        worker.look_up(self.graph.shape, &self.store);
+        worker.look_up(&self.graph.labels, &self.store);
         self.merge(0)
     }
 
-    /// Expands states until none is left or the graph has `limit` nodes.
-    pub fn advance(&mut self, limit: usize) -> Result<(), Error> {
-        while self.graph.len() < self.met().min(limit) {
-            let (first, waiting) = (self.graph.len(), self.met().min(limit) - self.graph.len());
+    /// Expands states until none is left.
+    fn finish(&mut self) -> Result<(), Error> {
+        while self.graph.len() < self.met() {
+            let (first, waiting) = (self.graph.len(), self.met() - self.graph.len());
             let count = if waiting < 2 * SHARE { 1 } else { (waiting / SHARE).min(rayon::current_num_threads()) };
             let share = waiting.div_ceil(count).min(self.batch);
             while self.workers.len() < count {
@@ -204,16 +211,17 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
     fn merge(&mut self, worker: usize) -> Result<(), Error> {
         let (graph, worker) = (&mut self.graph, &mut self.workers[worker]);
         let mut fault = None;
-        for &index in &worker.unfinished {
+        for (done, &index) in worker.unfinished.iter().enumerate() {
+            if let Some(&later) = worker.unfinished.get(done + Store::<Id>::LEAD) {
+                self.store.prefetch(worker.edges.get(later as usize).key());
+            }
             let (edge, arc) = (worker.edges.get(index as usize), &mut worker.arcs[index as usize]);
             if arc.to == UNKNOWN && edge.step() == Step::Goto {
                 arc.to = Self::node(graph, &mut self.store, edge.key())?;
             } else if arc.to == UNKNOWN {
                 fault = fault.or(Some(graph.len()));
             }
-            if Label::of(edge, graph.shape.columns).is_none() {
-                arc.label = graph.labels.intern(self.game, edge);
-            }
+            arc.label = graph.labels.intern(self.game, edge);
         }
         let (stride, mut first, mut copied) = (worker.edges.stride() as u32, 0, 0);
         for &(kind, words) in &worker.nodes {
@@ -221,6 +229,11 @@ impl<'g, 'a, G: Game> Explorer<'g, 'a, G> {
             if first == end && matches!(kind, Node::Max | Node::Min) {
                 graph.arcs.extend_from_slice(&worker.arcs[std::mem::replace(&mut copied, end)..end]);
                 graph.arcs.push(Arc { to: END, label: self.worst[usize::from(kind == Node::Min)] });
+            }
+            if let Some([.., layer]) = graph.layers.as_deref()
+                && worker.arcs[first..end].iter().any(|arc| (*layer..=graph.kinds.len() as Id).contains(&arc.to))
+            {
+                graph.layers = None;
             }
             graph.kinds.push(kind);
             graph.starts.push((graph.arcs.len() + end - copied) as u32);

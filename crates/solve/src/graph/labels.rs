@@ -13,6 +13,7 @@ use crate::{Edge, Game, Kind, Number, Quantity, Shape};
 pub(super) struct Label(u32);
 
 const LISTED: u32 = 1 << 31;
+const RECENT: usize = 1 << 10;
 
 impl Label {
     pub const PLAIN: Self = Self(1);
@@ -49,6 +50,8 @@ pub(super) struct Labels {
     by_parts: FxHashMap<(Number, Reward), Label>,
     by_numbers: FxHashMap<Vec<Number>, Reward>,
     numbers: Vec<Number>,
+    /// In a game with one column, some weights and rewards with their labels.
+    recent: Box<[(Number, Number, Label); RECENT]>,
 }
 
 /// The number that a game means.
@@ -66,10 +69,34 @@ impl Labels {
             by_parts: FxHashMap::default(),
             by_numbers: FxHashMap::default(),
             numbers: Vec::new(),
+            recent: Box::new([(Number::ONE, Number::ZERO, Label::PLAIN); RECENT]),
         }
     }
 
+    #[inline(always)]
+    fn line(edge: Edge) -> usize {
+        (edge.weight().word().wrapping_add(edge.reward(0).word().wrapping_mul(389))) as usize % RECENT
+    }
+
+    /// The edge's label, if it is at hand.
+    #[inline(always)]
+    pub fn find(&self, edge: Edge) -> Option<Label> {
+        Label::of(edge, self.shape.columns).or_else(|| {
+            let (weight, reward, label) = self.recent[Self::line(edge)];
+            (self.shape.columns == 1 && (weight, reward) == (edge.weight(), edge.reward(0))).then_some(label)
+        })
+    }
+
+    #[inline]
     pub fn intern<G: Game>(&mut self, game: &G, edge: Edge) -> Label {
+        self.find(edge).unwrap_or_else(|| {
+            let label = self.look_up(game, edge);
+            self.recent[Self::line(edge)] = (edge.weight(), edge.reward(0), label);
+            label
+        })
+    }
+
+    fn look_up<G: Game>(&mut self, game: &G, edge: Edge) -> Label {
         self.numbers.clear();
         self.numbers.extend((0..self.shape.columns).map(|column| edge.reward(column)));
         let reward = self.by_numbers.get(&self.numbers).copied().unwrap_or_else(|| {

@@ -14,6 +14,7 @@ mod truncate;
 
 use std::ops::Range;
 
+use components::Components;
 use foregone_exact::Claim;
 pub(crate) use labels::quantity;
 use labels::{Label, Labels};
@@ -70,6 +71,8 @@ struct Graph<'a> {
     /// For each case, its first node and the states that it added.
     roots: Vec<Id>,
     added: Vec<u64>,
+    /// The first node of each case that added any, as long as every arc leads to a later node or to an earlier case's.
+    layers: Option<Vec<Id>>,
     budget: &'a Budget,
     claim: Claim<'a>,
 }
@@ -103,6 +106,19 @@ impl<'a> Graph<'a> {
     #[inline]
     fn key(&self, node: Id) -> &[u64] {
         &self.keys[node as usize * self.shape.width..][..self.shape.width]
+    }
+
+    /// The components that `roots` reach by `arcs`, which picks among each node's own.
+    fn components<'s>(
+        &'s self,
+        roots: impl IntoIterator<Item = Id>,
+        arcs: impl Fn(Id) -> &'s [Arc],
+    ) -> Result<Components<'a>, Error> {
+        let targets = |node| arcs(node).iter().map(|arc| arc.to);
+        let Some(layers) = &self.layers else { return Ok(Components::new(self.len(), roots, targets, self.budget)?) };
+        let ends = layers.iter().skip(1).copied().chain([self.len() as Id]).collect::<Vec<_>>();
+        let sorted = layers.iter().zip(ends).rev().flat_map(|(&first, end)| first..end).chain([REJECTED, END]);
+        Ok(Components::acyclic(self.len(), roots, sorted, targets, self.budget)?)
     }
 
     /// Claims so many bytes for each node.

@@ -44,6 +44,8 @@ struct Full;
 /// The low bits of a key that are its place in a page.
 const LARGE_PAGE: u32 = 8;
 const SMALL_PAGE: u32 = 4;
+/// Pages may take this much however empty they are, if the budget has plenty more.
+const TOLERATED: usize = 16 << 20;
 
 impl<'a, S: Slot> Store<'a, S> {
     pub fn new(width: usize, budget: &'a Budget) -> Result<Self, Stopped> {
@@ -90,12 +92,22 @@ impl<'a, S: Slot> Store<'a, S> {
         }
     }
 
-    /// Starts to fetch a key that is not expected to be in the cache.
+    /// About how many prefetches should come between that of a key and its use.
+    pub const LEAD: usize = 2 * pages::STAGE;
+
+    /// Starts to fetch a key's value.
     #[inline(always)]
-    pub fn prefetch(&self, key: &[u64]) {
-        if let Layout::Table(table) = &self.layout {
-            table.prefetch(key);
+    pub fn prefetch(&mut self, key: &[u64]) {
+        match &mut self.layout {
+            Layout::Pages(pages) => pages.prefetch(key[0]),
+            Layout::Table(table) => table.prefetch(key),
         }
+    }
+
+    /// Whether the value of `key` is likely to be cached, just after that of `other` was.
+    #[inline(always)]
+    pub fn is_near(&self, key: &[u64], other: &[u64]) -> bool {
+        matches!(self.layout, Layout::Pages(_)) && key[0] >> LARGE_PAGE == other[0] >> LARGE_PAGE
     }
 
     /// Returns the key's value. If it has none, it gets `value`.
@@ -135,24 +147,44 @@ impl<'a, S: Slot> Store<'a, S> {
 
     #[inline(never)]
     fn make_room(&mut self, key: &[u64]) -> Result<(), Stopped> {
-        // An entry of a hash table takes about this much, and pages are worth a few times more for their speed. Small
-        // pages also get credit for the keys that have passed through them.
+        // Small pages get credit for every key that has passed through them, or is still to be moved there.
         let is_small = matches!(&self.layout, Layout::Pages(pages) if pages.bits() == SMALL_PAGE);
-        let tolerable = (4 << 20) + 3 * if is_small { self.met() } else { self.len } * 2 * (8 + size_of::<S>().max(8));
-        let layout = match &mut self.layout {
-            Layout::Pages(pages) if pages.bytes() <= tolerable => return pages.add_page(key[0]),
+        let tolerable = TOLERATED.min(self.budget.memory() / 8)
+            + Self::BYTES_PER_KEY * if is_small { self.met() } else { self.len };
+        if let Layout::Pages(pages) = &mut self.layout
+            && pages.bytes() <= tolerable
+        {
+            return pages.add_page(key[0]);
+        }
+        let layout = match &self.layout {
             Layout::Pages(pages) if pages.bits() == LARGE_PAGE => Layout::Pages(Pages::new(SMALL_PAGE, self.budget)),
+            _ if !is_small && key.len() == 1 && self.fills_small_pages() => {
+                Layout::Pages(Pages::new(SMALL_PAGE, self.budget))
+            }
             _ => Layout::Table(Table::new(key.len(), self.len, self.budget)?),
         };
-        let mut moved = Self { layout, len: 0, ..*self };
+        let mut moved = Self { layout, len: 0, removed: self.met(), budget: self.budget };
         self.try_for_each(|key, value| {
             if moved.len.is_multiple_of(1 << 16) && self.budget.is_stopped() {
                 return Err(Stopped);
             }
             moved.get_or_insert(key, value).map(drop)
         })?;
-        *self = moved;
+        self.layout = moved.layout;
         Ok(())
+    }
+
+    /// What pages may take for each key: three times what a hash table does, for their speed.
+    const BYTES_PER_KEY: usize = 3 * 2 * (8 + size_of::<S>().next_multiple_of(8));
+
+    /// Whether small pages would now be well within that. A search may begin sparsely and fill in later.
+    fn fills_small_pages(&self) -> bool {
+        let keys: Vec<u64> = self.sample().iter().step_by(16).map(|key| key[0] >> SMALL_PAGE << SMALL_PAGE).collect();
+        let bytes_each = |&first: &u64| {
+            let sharing = (0..1 << SMALL_PAGE).filter(|low| self.get(&[first | low]).is_some()).count();
+            ((size_of::<S>() << SMALL_PAGE) + 48) / sharing
+        };
+        2 * keys.iter().map(bytes_each).sum::<usize>() < keys.len() * Self::BYTES_PER_KEY
     }
 
     fn try_for_each<E>(&self, mut visit: impl FnMut(&[u64], S) -> Result<(), E>) -> Result<(), E> {

@@ -10,6 +10,8 @@ use crate::Budget;
 const CHUNKS: (usize, usize) = (1 << 18, 1 << 24);
 /// The keys that are looked up together, so that their cache misses overlap.
 const GROUP: usize = 32;
+/// The prefetches between that of an entry and that of its slot.
+pub(super) const STAGE: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -33,6 +35,8 @@ pub(super) struct Pages<'a, S> {
     used: usize,
     /// Pages that were emptied.
     free: Vec<Entry>,
+    /// The last keys whose entries were prefetched, and how many there have been.
+    fetching: ([u64; STAGE], usize),
     budget: &'a Budget,
     claim: Claim<'a>,
 }
@@ -47,6 +51,7 @@ impl<'a, S: Slot> Pages<'a, S> {
             chunks: Vec::new(),
             used: 0,
             free: Vec::new(),
+            fetching: Default::default(),
             budget,
             claim,
         }
@@ -107,6 +112,15 @@ impl<'a, S: Slot> Pages<'a, S> {
             }
             slots.iter().zip(group).for_each(|(slot, index)| found(index, slot.and_then(|slot| slot.present())));
         }
+    }
+
+    /// Starts to fetch the key's entry, and the slot of an earlier key, whose entry should have arrived.
+    #[inline(always)]
+    pub fn prefetch(&mut self, key: u64) {
+        prefetch(&self.directory[self.home(key >> self.bits)]);
+        let earlier = std::mem::replace(&mut self.fetching.0[self.fetching.1 % STAGE], key);
+        self.fetching.1 += 1;
+        self.slot(earlier).into_iter().for_each(prefetch);
     }
 
     #[inline(always)]

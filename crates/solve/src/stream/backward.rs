@@ -141,8 +141,11 @@ impl<G: Game, V: Valuer> Walk<'_, G, V> {
                     frame = Frame { kind, first, entry: next, hub: NO_HUB, waiting: self.hubs.len() as u32 };
                     next = first;
                     let count = self.edges.buffer().len() / stride;
-                    let later = self.edges.buffer()[first * stride..].chunks_exact(stride).skip(1);
-                    later.for_each(|edge| self.store.prefetch(&edge[3..]));
+                    for edge in self.edges.buffer()[first * stride..].chunks_exact(stride).skip(1).map(Edge::single) {
+                        if edge.step() == Step::Goto && !self.store.is_near(edge.key(), &word) {
+                            self.store.prefetch(edge.key());
+                        }
+                    }
                     if self.values.len() < count {
                         self.values.resize(count + 64, end);
                     }

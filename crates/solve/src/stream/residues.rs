@@ -137,8 +137,11 @@ impl<G: Game> Flow for Residues<'_, G> {
 
     #[inline(always)]
     fn share(&mut self, mass: u64, kind: Node, mut weights: impl Iterator<Item = Number> + Clone) -> Option<u64> {
-        let total =
-            weights.try_fold(0, |total, weight| self.product(weight, 1).map(|weight| self.add(total, weight)))?;
+        let add = |(sum, bits): (u64, u64), weight: Number| (sum.wrapping_add(weight.word()), bits | weight.word());
+        let total = match weights.clone().fold((0, 0), add) {
+            (sum, ..=0x3fff_ffff) => sum,
+            _ => weights.try_fold(0, |total, weight| self.product(weight, 1).map(|weight| self.add(total, weight)))?,
+        };
         self.divide(mass, kind, total)
     }
 

@@ -98,9 +98,9 @@ fn mass_that_arrives_within_a_stretch_is_not_lost() {
     let moves = |key: u64| {
         let lower = |by: u64| key.checked_sub(by << 8);
         let spread = (1..8).map(|by| (by, 1, lower(2 * by)));
-        (Node::Chance, spread.chain([(u64::from(key % 7 == 0), 2, lower(9))]).collect())
+        (Node::Chance, spread.chain([(u64::from(key.is_multiple_of(7)), 2, lower(9))]).collect())
     };
-    let game = |descending| Rules { shape: Shape { descending, ..CHANCE }, starts: vec![7 * 60 << 8], moves };
+    let game = |descending| Rules { shape: Shape { descending, ..CHANCE }, starts: vec![420 << 8], moves };
     assert_eq!(value(&game(true)), value(&game(false)));
 }
 
@@ -147,7 +147,7 @@ fn long_and_badly_conditioned_walks() {
     assert_eq!(value(&Rules { shape: CHANCE, starts: vec![1000], moves: fair }), RBig::from(3_000_000));
     // Haddad and Monmege's chain: an arm is left with the probability 2^-99.
     let arms = |x: u64| {
-        let to = |weight, x: u64| (weight, i32::from(x == 0), (x % 200 != 0).then_some(x));
+        let to = |weight, x: u64| (weight, i32::from(x == 0), (!x.is_multiple_of(200)).then_some(x));
         let outward = if x < 100 { x - 1 } else { x + 1 };
         (Node::Chance, if x == 100 { vec![to(7, 99), to(3, 101)] } else { vec![to(1, outward), to(1, 100)] })
     };
@@ -168,7 +168,7 @@ fn a_long_duel_is_decided_against_the_order_of_its_states() {
     let moves = |rung: u64| match rung {
         RUNGS => (Node::Min, (0..RUNGS).map(|rung| (1, 0, Some(rung))).collect()),
         0 => (Node::Max, vec![(1, 0, Some(RUNGS)), (1, 2, None)]),
-        _ if rung % 2 == 0 => (Node::Max, vec![(1, 0, Some(rung)), (1, 0, Some(rung - 1))]),
+        _ if rung.is_multiple_of(2) => (Node::Max, vec![(1, 0, Some(rung)), (1, 0, Some(rung - 1))]),
         _ => (Node::Min, vec![(1, 0, Some(rung - 1)), (1, 0, Some(rung / 2))]),
     };
     let game = Rules { shape: Shape { kind: Kind::Duel, chance: false, ..CHANCE }, starts: vec![RUNGS], moves };

@@ -86,6 +86,14 @@ impl Fates {
                 .iter()
                 .for_each(|&node| fates.nodes[node as usize] = fate | Fate::CLOSED | Fate::ENDLESS | Fate::PASSES);
         }
+        let shape = graph.shape;
+        let is_plain = matches!(shape.kind, Kind::Chance | Kind::Score) && !shape.rejects && classes.is_empty();
+        let is_finite = !fates.rewards.iter().any(|reward| reward.has(Fate::UP | Fate::DOWN));
+        if is_plain && is_finite && (chain.components.cycles().len() == 0 || !graph.kinds.contains(&Node::Sum)) {
+            // Every play ends with a finite result, and nothing more is ever asked.
+            fates.nodes[REJECTED as usize + 1..].fill(Fate::PASSES);
+            return Ok(fates);
+        }
         for (count, component) in chain.components.iter().enumerate() {
             graph.poll(count)?;
             fates.settle(chain, component)?;

@@ -119,13 +119,8 @@ fn followed<'g>(graph: &'g Graph, strategy: &[u32], node: Id) -> &'g [Arc] {
 
 impl<'a> Chain<'a> {
     pub fn new(graph: &'a Graph<'a>, strategy: Strategy, roots: impl IntoIterator<Item = Id>) -> Result<Self, Error> {
-        let targets = |node| followed(graph, &strategy, node).iter().map(|arc| arc.to);
-        let components = Components::new(
-            graph.len(),
-            [super::END, super::REJECTED].into_iter().chain(roots),
-            targets,
-            graph.budget,
-        )?;
+        let roots = [super::END, super::REJECTED].into_iter().chain(roots);
+        let components = graph.components(roots, |node| followed(graph, &strategy, node))?;
         Ok(Self { graph, strategy, components })
     }
 

@@ -5,7 +5,7 @@ use foregone_exact::Interval;
 use super::guess;
 use crate::estimate::{self, Blend, Circuit, Link, UNKNOWN, is_known};
 use crate::graph::chain::Strategy;
-use crate::graph::components::{Component, Components};
+use crate::graph::components::Component;
 use crate::graph::{Arc, END, Graph, Id};
 use crate::{Error, Node};
 
@@ -33,8 +33,7 @@ pub(super) struct Estimates<'g> {
 }
 
 pub(super) fn narrow(graph: &Graph, roots: &[Id]) -> Result<Narrowed, Error> {
-    let targets = |node| graph.arcs(node).iter().map(|arc| arc.to);
-    let components = Components::new(graph.len(), roots.iter().copied(), targets, graph.budget)?;
+    let components = graph.components(roots.iter().copied(), |node| graph.arcs(node))?;
     let _claim = graph.claim(34)?;
     let mut estimates = Estimates {
         graph,
