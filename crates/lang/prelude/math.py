@@ -116,6 +116,18 @@ def _irrational():
     )
 
 
+class _Irrational:
+    def _use(self, *_):
+        _irrational()
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __pow__ = _use
+    __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __float__ = __int__ = __round__ = __result__ = _use
+
+
+pi = _approximate("acos", -1) if _simulating() else _Irrational()
+e = _approximate("exp", 1) if _simulating() else _Irrational()
+
+
 def _transcendental(name, x, at, value):
     """A function whose only rational point is `value` at `at`."""
     if _simulating():

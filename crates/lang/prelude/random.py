@@ -1,7 +1,7 @@
 """`random`: every draw is a branch of the play."""
 
 from _chance import _CHANCE, _between, _one_of, _shuffled, _weighted
-from _engine import _check, _count, _get, _known, _len, _may_be_undealt, _set, _simulating, _type
+from _engine import _approximate, _refuse, _check, _count, _get, _known, _len, _may_be_undealt, _set, _simulating, _type
 from _numbers import _as_index
 from _uniform import _uniform
 
@@ -79,6 +79,30 @@ def sample(population, k, *, counts=None):
     return _shuffled(population, k)
 
 
+def _no_finite_law():
+    if not _simulating():
+        _refuse(
+            "this draw has no exact, finite law",
+            "draw from a table with `random.choices(values, weights)`, or use `foregone simulate`",
+        )
+
+
+def expovariate(lambd=1.0):
+    _no_finite_law()
+    return -_approximate("log", 1 - random()) / lambd
+
+
+def gauss(mu=0.0, sigma=1.0):
+    """By Box and Muller's transform."""
+    _no_finite_law()
+    angle = 2 * _approximate("acos", -1) * random()
+    return mu + sigma * _approximate("sqrt", 2 * expovariate()) * _approximate("cos", angle)
+
+
+def normalvariate(mu=0.0, sigma=1.0):
+    return gauss(mu, sigma)
+
+
 class Random:
     def __init__(self, x=None):
         pass
@@ -112,6 +136,13 @@ class Random:
 
     def sample(self, population, k, *, counts=None):
         return sample(population, k, counts=counts)
+
+
+    def expovariate(self, lambd=1.0):
+        return expovariate(lambd)
+
+    def gauss(self, mu=0.0, sigma=1.0):
+        return gauss(mu, sigma)
 
 
 class SystemRandom(Random):

@@ -61,8 +61,7 @@ impl Study {
                 *node = var.at(node.span);
             }
         });
-        self.flow =
-            crate::flow::Flow::new(&mut self.tree, &self.given.iter().map(|(name, _)| &**name).collect::<Vec<_>>());
+        self.analyse_again();
     }
 
     /// The name and the default of `parser.add_argument(...)`.

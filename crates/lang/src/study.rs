@@ -37,6 +37,11 @@ impl Study {
         study
     }
 
+    /// After a rewrite that adds variables or calls.
+    pub fn analyse_again(&mut self) {
+        self.flow = Flow::new(&mut self.tree, &self.given.iter().map(|(name, _)| &**name).collect::<Vec<_>>());
+    }
+
     pub fn effects(&self, node: &Node) -> Effects {
         self.flow.effects(&self.tree, node)
     }

@@ -9,6 +9,7 @@ from numpy._array import _along, _each, _elementwise, _made, _reduced, _running,
 from numpy._array import _cast, _common_shape, _kind_named, _kind_of, _wider, asarray, ndarray
 
 inf = math.inf
+pi = math.pi
 newaxis = None
 int_ = int32 = int64 = int
 float64 = float

@@ -1,4 +1,4 @@
-"""`numpy.random`: the discrete draws, and uniform ones. Upper bounds are left out."""
+"""`numpy.random`. Upper bounds are left out."""
 
 import random as _random
 
@@ -89,6 +89,25 @@ def hypergeometric(ngood, nbad, nsample, size=None):
     return _drawn(_good_ones, size, int, ngood, nbad, nsample)
 
 
+def normal(loc=0.0, scale=1.0, size=None):
+    return _drawn(_random.gauss, size, float, loc, scale)
+
+
+def exponential(scale=1.0, size=None):
+    return _drawn(lambda scale: scale * _random.expovariate(), size, float, scale)
+
+
+def _arrivals(mean):
+    count, time = 0, _random.expovariate()
+    while time < mean:
+        count, time = count + 1, time + _random.expovariate()
+    return count
+
+
+def poisson(lam=1.0, size=None):
+    return _drawn(_arrivals, size, int, lam)
+
+
 def multinomial(n, pvals, size=None):
     if size is not None:
         return asarray([multinomial(n, pvals) for _ in range(_size(_shape(size)))]).reshape((*_shape(size), -1))
@@ -167,6 +186,15 @@ class _Source:
 
     def hypergeometric(self, ngood, nbad, nsample, size=None):
         return hypergeometric(ngood, nbad, nsample, size)
+
+    def normal(self, loc=0.0, scale=1.0, size=None):
+        return normal(loc, scale, size)
+
+    def exponential(self, scale=1.0, size=None):
+        return exponential(scale, size)
+
+    def poisson(self, lam=1.0, size=None):
+        return poisson(lam, size)
 
     def multinomial(self, n, pvals, size=None):
         return multinomial(n, pvals, size)

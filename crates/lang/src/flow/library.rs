@@ -13,7 +13,8 @@ const NUMBERS: &str = "Fraction abs all any argmax argmin average bisect bisect_
     isdisjoint isinstance islower issubset issuperset isupper len mean median ord pow prod randbelow randrange require \
     round startswith total";
 /// In numpy these give an array only when they are asked for several values.
-const DRAWS: &str = "binomial geometric hypergeometric integers rand randint random random_integers uniform";
+const DRAWS: &str = "binomial exponential expovariate gauss geometric hypergeometric integers negative_binomial normal \
+    normalvariate poisson rand randint random random_integers random_sample uniform";
 const ARRAYS: &str = "arange array empty full ones zeros";
 const TEXTS: &str = "bin capitalize chr format hex join ljust lower repr rjust str strip title upper zfill";
 /// These give an item of an argument, or an argument.

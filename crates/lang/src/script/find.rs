@@ -334,7 +334,7 @@ impl Study {
     }
 
     /// The value comes from outside the file.
-    fn is_asked(&self, node: &Node, depth: usize) -> bool {
+    pub(super) fn is_asked(&self, node: &Node, depth: usize) -> bool {
         depth < 4
             && (self.is_foreign(node)
                 || self.text(node.span).contains("argv")

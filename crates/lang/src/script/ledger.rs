@@ -201,6 +201,15 @@ impl Ledger {
         }
     }
 
+    /// A counter with no name counts the items of an array, and the one before it sums them.
+    pub fn divide_by_sizes(&mut self) {
+        while let Some(position) = self.records.iter().skip(1).position(|record| record.name.is_empty()) {
+            self.records[position].count = Some(self.records.remove(position + 1).sum);
+        }
+        let mut names = BTreeSet::new();
+        self.records.retain(|record| names.insert(record.name.clone()));
+    }
+
     /// What adding the list's `entry` does.
     fn addition(&self, list: &List, span: Span) -> Node {
         let add = |total: Node, amount: Node| Kind::Update(Binary::Add).with([total, amount], span);

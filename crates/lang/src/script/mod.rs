@@ -10,6 +10,7 @@ mod printed;
 mod records;
 mod shape;
 mod sites;
+mod vectors;
 
 use crate::bytecode::{Compare, FunctionId};
 use crate::entry::{Play, constants};
@@ -83,6 +84,7 @@ pub fn play(study: &mut Study, found: TrialLoop) -> Result<(Play, Trial), Error>
     if let Some(progress) = &shape.progress {
         ledger.hide(progress, ledger::is_once(&code.body, &steps.iter().collect::<Vec<_>>()));
     }
+    ledger.divide_by_sizes();
     if ledger.records.is_empty() && ledger.histograms.is_empty() {
         let fault = Fault::new("this loop records nothing that has a mean", span);
         return Err(study

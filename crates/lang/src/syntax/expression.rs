@@ -7,7 +7,7 @@ use super::bindings::Bindings;
 use super::convert::{Converter, Place};
 use super::pattern::balanced;
 use crate::bytecode::{Binary, Compare, Unary};
-use crate::tree::{Collection, Kind, Node};
+use crate::tree::{Collection, Home, Kind, Node};
 use crate::{Datum, Span, advice, literal};
 
 impl Converter<'_> {
@@ -197,6 +197,14 @@ impl Converter<'_> {
                 arguments = vec![self.resolve(&class.clone()).at(span), receiver.at(span)];
             }
             _ if self.library => {}
+            // As a generator expression, so that it can be a trial loop.
+            ("map", ..) if let [function, items] = &arguments[..] && matches!(function.kind, Kind::Function(_)) && function.parts.is_empty() && is_positional(items) && items.kind != Kind::Spread => {
+                let (scope, result) = (self.tree.new_scope(), self.temporary());
+                let item = self.tree.new_variable(None, Home::Local(scope)).at(span);
+                let body = Node::block([Kind::Emit(result).with([function.clone().call([item.clone()])], span)], span);
+                let each = Kind::For.with([item, items.clone(), body, Node::pass(span)], span);
+                return Kind::Collect(Collection::Generator(scope), result).with([each], span);
+            }
             _ if advice::only_shows(name) => return Kind::Show.with(arguments, span),
             _ if advice::is_progress_bar(name) && arguments.first().is_some_and(is_positional) => {
                 let counts = name.ends_with("trange");
