@@ -1,6 +1,6 @@
 //! A model's parts and answers in English.
 
-use foregone_lang::Span;
+use foregone_lang::{Setting, Span};
 
 use crate::page::Page;
 use crate::words::{self, printable};
@@ -32,9 +32,10 @@ impl Model {
         if case.is_none() {
             self.cases().varying().into_iter().for_each(|name| given[name].clone_from(&self.cases().names()[name]));
         }
-        let settings =
-            self.rules.settings.iter().filter(|setting| setting.value.is_some() || self.rules.trial.is_some());
-        let settings = settings.filter(|setting| &*setting.name != "PLAYERS");
+        // A script's settings were looked for, so all are shown. A function's tables would only be clutter.
+        let is_plain =
+            |setting: &Setting| setting.value.is_some() && setting.text.len() <= 30 && &*setting.name != "PLAYERS";
+        let settings = self.rules.settings.iter().filter(|setting| self.rules.trial.is_some() || is_plain(setting));
         given.extend(settings.map(|setting| format!("{}={}", setting.name, words::brief(&setting.text, 40))));
         match &self.rules.trial {
             None => format!("{}({})", self.rules.entry, given.join(", ")),

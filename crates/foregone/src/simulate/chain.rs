@@ -54,6 +54,7 @@ impl Chain {
         }
         let mut chain = Self { states };
         chain.end_endless_plays(guide)?;
+        chain.skip_certain_steps();
         Ok(chain)
     }
 
@@ -82,6 +83,19 @@ impl Chain {
             *steps = vec![Step { cumulative: 1.0, reward, to: END }];
         }
         Ok(())
+    }
+
+    /// Makes each step go on to the next draw, past choices and forced steps. No loop is made of those alone any more.
+    fn skip_certain_steps(&mut self) {
+        // Successors mostly come later, so going backwards finds them already shortened.
+        for state in (0..self.states.len()).rev() {
+            for index in 0..self.states[state].len() {
+                while let [Step { reward, to, .. }] = self.states[self.states[state][index].to][..] {
+                    let step = &mut self.states[state][index];
+                    (step.reward, step.to) = (step.reward + reward, to);
+                }
+            }
+        }
     }
 
     /// Appends the result of each trial. It ends early if `budget` runs out.

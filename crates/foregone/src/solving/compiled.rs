@@ -68,7 +68,8 @@ impl<'a> Job<'a> {
         loop {
             let mut game = match compiled {
                 Ok(game) => game,
-                Err(jit::Error::Unshared) if cases.len() > 1 => return Ok(None),
+                // A fault may belong to one case only, or come from sharing.
+                Err(jit::Error::Unshared | jit::Error::Fault(_)) if cases.len() > 1 => return Ok(None),
                 Err(error) => return Err(self.compiler_error(error, cases[0])),
             };
             self.run.log(|| self.report(&game, cases.len(), started.elapsed()));

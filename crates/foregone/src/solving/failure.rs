@@ -16,7 +16,9 @@ impl Job<'_> {
         match error {
             jit::Error::Fault(fault) => self.fault(*fault, case),
             jit::Error::Unshared => self.fault(self.at_entry("this case cannot be compiled"), case),
-            jit::Error::Budget => self.run.limit_error(),
+            jit::Error::Budget => {
+                self.run.limit_error().at(self.model.sources(), self.model.rules.span, "while compiling this")
+            }
         }
     }
 
