@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foregone_runtime::{Age, Arena, Mark, Object, Pool, Primitive, Snapshots, Tag, Value};
+use foregone_runtime::{Age, Arena, Mark, Object, Pool, Primitive, Rearrangement, Snapshots, Tag, Value};
 use foregone_solve::{Node, Number, Quantity};
 use foregone_specialise::ir::Op;
 use rustc_hash::FxHashMap;
@@ -212,6 +212,14 @@ pub(crate) unsafe extern "C" fn prepare(context: &mut Context, object: u64, how:
     let object = std::ptr::with_exposed_provenance_mut(object as usize);
     // SAFETY: the compiler lets only objects of the arena be changed.
     unsafe { context.arena.prepare(object, (how & 1) as usize, how & 2 != 0) };
+    0
+}
+
+/// The values are a list that is ready to be changed, and perhaps an operand.
+pub(crate) unsafe extern "C" fn rearrange(context: &mut Context, how: u64, count: u64) -> u64 {
+    let (list, operand) = (context.buffer[0], context.buffer[count as usize - 1]);
+    // SAFETY: as for every helper.
+    unsafe { Rearrangement::ALL[how as usize].apply(list, operand, &context.build.pool) };
     0
 }
 

@@ -106,6 +106,7 @@ impl Native {
         };
         let mut sites: Vec<_> = machine.sites.iter().map(|site| (site.scene.span, names(site))).collect();
         sites.dedup();
-        Report { sites, tallies: machine.tallies.clone(), ..Report::default() }
+        let reductions = machine.reductions.iter().map(|(name, rest)| format!("{name} {rest}")).collect();
+        Report { sites, tallies: machine.tallies.clone(), reductions, obstacles: machine.obstacles.clone() }
     }
 }

@@ -231,11 +231,12 @@ impl Packer<'_> {
     fn fill(&self, slots: &[usize], word: usize, room: u32, places: &mut [Placement]) {
         let mut widths: Vec<u32> = slots.iter().map(|&slot| self.needed(slot)).collect();
         let is_top = |index: usize| slots[index + 1..].iter().all(|&slot| slot == 0 && self.needed(0) == 0);
-        let is_dense = |index: usize| {
-            word == 0 && self.total(&slots[..=index]) < DENSE_BITS && self.survey.ranges[slots[index]].is_known()
-        };
-        let loose: Vec<_> =
-            (0..slots.len()).filter(|&index| slots[index] != 0 && (is_top(index) || !is_dense(index))).collect();
+        let is_dense = |index: usize| word == 0 && self.total(&slots[..=index]) < DENSE_BITS;
+        // A site that the pilot has not met gets no room, so that its first state sends the pilot there.
+        let is_known = |index: usize| self.survey.ranges[slots[index]].is_known();
+        let loose: Vec<_> = (0..slots.len())
+            .filter(|&index| slots[index] != 0 && is_known(index) && (is_top(index) || !is_dense(index)))
+            .collect();
         let spare = (room - self.total(slots)) as usize;
         for (turn, &index) in loose.iter().cycle().take(spare).enumerate() {
             let takes = !self.small || turn < loose.len() || is_top(index);

@@ -101,6 +101,11 @@ impl Native {
         let apart = shared.machine.keeps_inputs && cases.len() <= FEW_CASES;
         Ok(!apart
             && alone.machine.tallies.iter().all(|tally| shared.machine.tallies.contains(tally))
+            && alone
+                .machine
+                .reductions
+                .iter()
+                .all(|(name, _)| shared.machine.reductions.iter().any(|(other, _)| other == name))
             && objects(shared) <= objects(&alone).max(Some(0))
             && refuses(shared) <= refuses(&alone))
     }

@@ -9,7 +9,7 @@ const MOST_STATES: usize = 6000;
 const MOST_EDGES: usize = 40_000;
 /// The most edges of one state whose changes are recorded.
 const EDGES_PER_STATE: usize = 4;
-const MOST_STEPS: usize = 1500;
+const MOST_STEPS: usize = 2500;
 const MOST_CASES: usize = 500;
 
 /// The value of each slot that the state has.

@@ -19,7 +19,7 @@ pub struct Request {
 }
 
 /// The name of every reduction of the state.
-pub const REDUCTIONS: &[&str] = &["tallies", "shuffles"];
+pub const REDUCTIONS: &[&str] = &["tallies", "shuffles", "multisets", "histories", "labels", "counters"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -3,12 +3,14 @@
 from _chance import _in_any_order
 from _engine import (
     _count,
+    _holds_ints,
     _is_iterator,
     _iterate,
     _len,
     _push,
     _seal,
     _special,
+    _stands_in,
     _surely_int,
     _type,
     _word_max,
@@ -154,6 +156,8 @@ def all(iterable):
 
 
 def sum(iterable, start=0):
+    if _stands_in(iterable):
+        return start + iterable._sum()
     if _type(start) is list or _type(start) is tuple:
         for item in iterable:
             start = start + item
@@ -172,7 +176,17 @@ def max(*items, key=None, default=_Missing):
 
 
 def _extreme(items, key, default, highest):
-    iterator = _iterate(_in_any_order(items) if key is None else items)
+    if key is None:
+        items = items._extremes(highest) if _stands_in(items) else _in_any_order(items)
+        # With no special first round, the compiler sees that the order doesn't matter.
+        if _type(items) is list and _holds_ints(items) and items:
+            best = -(2**63) if highest else 2**63 - 1
+            for item in items:
+                best = _word_max(best, item) if highest else _word_min(best, item)
+            return best
+        if _type(items) is list and _holds_ints(items):
+            items = ()
+    iterator = _iterate(items)
     for best in iterator:
         break
     else:

@@ -8,18 +8,23 @@ from _engine import (
     _check,
     _count,
     _get,
+    _holds_plain,
+    _in_memory,
     _in_scalars,
     _is_word,
     _iterate,
     _known,
     _len,
     _push,
+    _remove_place,
+    _remove_plain,
     _seal,
     _select,
     _set,
     _special,
     _truncate,
     _type,
+    _unlikely,
     _word_below,
     _word_max,
     _word_min,
@@ -84,12 +89,19 @@ def _repeated(items, times):
 
 def _position(items, index):
     index = _as_index(index)
-    index = _select(index < 0, index + _len(items), index)
+    if _known(index) and index < 0:
+        index += _len(items)
+    elif not _word_below(index, _len(items)):
+        _unlikely()
+        index = _select(index < 0, index + _len(items), index)
     _check(_word_below(index, _len(items)), "IndexError", "index out of range")
     return index
 
 
 def _remove_at(items, index):
+    if _in_memory(items):
+        _remove_place(items, index)
+        return
     last = _len(items) - 1
     if _in_scalars(items) and not _known(index):
         for place in _count(0, last, 1):
@@ -269,7 +281,11 @@ class list(_Sequence):
         return _rt_look(item)
 
     def remove(self, item):
-        _remove_at(self, self.index(item))
+        if _holds_plain(self, item):
+            _check(item in self, "ValueError", "the item is not in the list")
+            _remove_plain(self, item)
+        else:
+            _remove_at(self, self.index(item))
 
     def clear(self):
         _truncate(self, 0)

@@ -1,10 +1,11 @@
 """Classes, attributes and descriptors."""
 
-from _engine import _bind, _get_attribute, _inherited, _is_subclass, _set_attribute, _special, _type
+from _engine import _bind, _get_attribute, _inherited, _is_subclass, _must_be_real, _set_attribute, _special, _type
 
 
 class type:
     def __new__(cls, value):
+        _must_be_real(value)
         return _type(value)
 
 
@@ -42,6 +43,7 @@ def issubclass(cls, bases):
 
 
 def isinstance(value, classes):
+    _must_be_real(value)
     return issubclass(_type(value), classes)
 
 

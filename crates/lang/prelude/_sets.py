@@ -13,7 +13,10 @@ from _engine import (
     _known,
     _len,
     _new,
+    _new_or_stand_in,
     _numerator,
+    _stands_in,
+    _suggest_stand_in,
     _trailing_zeros,
     _truncate,
     _type,
@@ -22,6 +25,7 @@ from _engine import (
 )
 from _lists import _find, _insert_at, _remove_at
 from _sorting import _comes_before
+from _stand_ins import _DrawnSet
 
 
 def _bit(item):
@@ -59,7 +63,10 @@ def _as_set(items):
 
 
 def _filled(cls, items):
-    self = _new(cls)
+    return _fill(_new(cls), items)
+
+
+def _fill(self, items):
     if isinstance(items, _Set):
         self._bits, self._rest = items._bits, list(items._rest)
         return self
@@ -71,9 +78,19 @@ def _filled(cls, items):
 
 class _Set:
     def __new__(cls, iterable=()):
-        return _filled(cls, iterable)
+        if _stands_in(iterable) and cls is set:
+            return iterable._members()
+        self = _new_or_stand_in(cls, _DrawnSet)
+        if not _stands_in(self):
+            return _fill(self, iterable)
+        self._start()
+        for item in iterable:
+            self.add(item)
+        return self
 
     def _add(self, item):
+        if not _known(item):
+            _suggest_stand_in(self)
         if _type(item) is int:
             if _is_word(item) and _word_below(item, 63):
                 if _find(self._rest, item) < 0:

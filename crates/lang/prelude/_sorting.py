@@ -4,6 +4,7 @@ from _chance import _in_any_order
 from _engine import (
     _count,
     _get,
+    _holds_plain,
     _in_scalars,
     _is_number,
     _len,
@@ -11,7 +12,9 @@ from _engine import (
     _push,
     _select,
     _set,
+    _sort_plain,
     _special,
+    _stands_in,
     _surely_int,
     _type,
     _unlikely,
@@ -24,6 +27,8 @@ _LONGEST_INSERTION = 32
 
 
 def sorted(iterable, *, key=None, reverse=False):
+    if key is None and _stands_in(iterable):
+        return iterable._sorted(reverse)
     items = [item for item in (_in_any_order(iterable) if key is None else iterable)]
     _sort(items, key, reverse)
     return items
@@ -32,6 +37,11 @@ def sorted(iterable, *, key=None, reverse=False):
 def _sort(items, key, reverse):
     if _may_be_undealt(items):
         items[:] = [item for item in (_in_any_order(items) if key is None else items)]
+    if key is None and _holds_plain(items):
+        _sort_plain(items)
+        if reverse:
+            items.reverse()
+        return
     keys = items if key is None else [key(item) for item in items]
     carried = None if key is None else items
     if _in_scalars(keys) and _len(keys) <= _LONGEST_NETWORK:

@@ -4,11 +4,14 @@ from _engine import (
     _character,
     _check,
     _code_point,
+    _contains_text,
     _count,
+    _count_text,
     _ends_with,
     _find_text,
     _is_scalar,
     _is_word,
+    _known,
     _length,
     _lower,
     _refuse,
@@ -18,6 +21,7 @@ from _engine import (
     _special,
     _starts_with,
     _substring,
+    _suffix,
     _type,
     _upper,
     _word_below,
@@ -40,9 +44,13 @@ class str:
             yield _substring(self, index, index + 1)
 
     def __contains__(self, part):
-        return _find_text(self, part, 0) >= 0
+        return _contains_text(self, part)
 
     def __getitem__(self, index):
+        # What is counted from the end needs only the end, which lets the compiler drop the rest.
+        start, stop, step = (index.start, index.stop, index.step) if _type(index) is slice else (index, None, None)
+        if _known((start, stop, step)) and step is None and (start or 0) < 0 and (stop is None or stop < 0):
+            self = _suffix(self, -start)
         length = _length(self)
         if _type(index) is slice:
             start, stop, step = index.indices(length)
@@ -75,10 +83,7 @@ class str:
         return place
 
     def count(self, part):
-        found, place = 0, _find_text(self, part, 0)
-        while place >= 0:
-            found, place = found + 1, _find_text(self, part, place + (_length(part) or 1))
-        return found
+        return _count_text(self, part)
 
     def startswith(self, part):
         return any(_starts_with(self, one) for one in part) if _type(part) is tuple else _starts_with(self, part)

@@ -28,6 +28,7 @@ from _ranges import range
 from _results import _result
 from _sets import _rt_set, frozenset, set
 from _sorting import sorted
+from _stand_ins import _rt_history
 from _strings import *
 
 

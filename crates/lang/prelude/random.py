@@ -1,8 +1,23 @@
 """`random`: every draw is a branch of the play."""
 
 from _chance import _CHANCE, _between, _one_of, _shuffled, _weighted
-from _engine import _approximate, _refuse, _check, _count, _get, _known, _len, _may_be_undealt, _set, _simulating, _type
+from _engine import (
+    _all_distinct,
+    _approximate,
+    _check,
+    _count,
+    _get,
+    _known,
+    _lazy_draw,
+    _len,
+    _may_be_undealt,
+    _refuse,
+    _set,
+    _simulating,
+    _type,
+)
 from _numbers import _as_index
+from _stand_ins import _Drawn
 from _uniform import _uniform
 
 
@@ -25,7 +40,8 @@ def randrange(start, stop=None, step=1):
         return choice(numbers)
     low, high = (0, _as_index(start)) if stop is None else (_as_index(start), _as_index(stop))
     _check(low < high, "ValueError", "the range to draw from is empty")
-    return _between(low, high)
+    draw = _lazy_draw(_Drawn) if _known((low, high)) else None
+    return _between(low, high) if draw is None else draw._of((low, high), high - low)
 
 
 def randint(a, b):
@@ -38,6 +54,11 @@ def getrandbits(k):
 
 def choice(seq):
     _check(len(seq) > 0, "IndexError", "cannot choose from an empty sequence")
+    if _type(seq) is range and _known(seq.step) and seq.step == 1:
+        return randrange(seq.start, seq.stop)
+    draw = _lazy_draw(_Drawn) if _all_distinct(seq) else None
+    if draw is not None:
+        return draw._of((seq, None), len(seq))
     if _type(seq) is str and not _simulating():
         seq = list(seq)
     listed = _type(seq) is range or _type(seq) is tuple or (_type(seq) is list and not _may_be_undealt(seq))

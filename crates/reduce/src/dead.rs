@@ -1,6 +1,6 @@
 //! Removes whatever the outcome of a play does not depend on: values, branches, and what is stored but never read.
 
-use foregone_runtime::Value;
+use foregone_runtime::{Rearrangement, Value};
 use foregone_specialise::ir::{BlockId, End, Exit, Graph, Instruction, Op, Operand, Place, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -106,10 +106,10 @@ impl Marker<'_> {
                 Op::Guard(_) | Op::Poll(Some(_)) | Op::Tired => self.work.push(need),
                 Op::Begin | Op::Mark | Op::Undo | Op::Restore(_) | Op::Edge(_) => self.work.push(need),
                 Op::Store(place) => self.when_item_read(place, place.slot, need),
-                Op::Push(place) | Op::Truncate(place) => {
+                Op::Push(place) | Op::Truncate(place) | Op::Rearrange(place, _) => {
                     self.when_read(place, Reading::Length, need);
                     self.when_item_read(place, None, need);
-                    if let (Op::Push(_), Some(item)) = (op, operands[1].var()) {
+                    if let (Op::Push(_), Some(item)) = (op, operands.last().and_then(|item| item.var())) {
                         self.when_item_read(place, None, Need::Value(item));
                     }
                 }
@@ -182,11 +182,16 @@ impl Marker<'_> {
             Op::Push(_) => return self.values(&operands[..1]),
             Op::Len(place) => (place, vec![Reading::Length]),
             Op::Load(place) => (place, vec![place.slot.map_or(Reading::AnyItem, Reading::Slot), Reading::SomeItem]),
-            Op::Seal(place) => (place, vec![Reading::Length, Reading::AnyItem]),
+            Op::Seal(place) | Op::Rearrange(place, Rearrangement::RemoveAt | Rearrangement::Forget) => {
+                (place, vec![Reading::Length, Reading::AnyItem])
+            }
             _ => {
                 let has_objects =
                     operands.iter().any(|&operand| self.graph.tags_of(operand).meets(foregone_runtime::Tags::OBJECT));
-                self.work.extend((matches!(op, Op::Snapshot | Op::Label(_)) && has_objects).then_some(Need::WholeHeap));
+                self.work.extend(
+                    (matches!(op, Op::Snapshot | Op::Label(_) | Op::Rearrange(..)) && has_objects)
+                        .then_some(Need::WholeHeap),
+                );
                 return self.values(operands);
             }
         };

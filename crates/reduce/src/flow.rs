@@ -1,6 +1,6 @@
 //! Facts about the shape of a graph.
 
-use foregone_specialise::ir::{BlockId, Graph, Op, Var};
+use foregone_specialise::ir::{BlockId, Graph, Instruction, Op, Operand, Var};
 
 /// For each block, the reachable blocks that lead to it, once per edge.
 pub(crate) fn predecessors(graph: &Graph, order: &[BlockId]) -> Vec<Vec<BlockId>> {
@@ -75,6 +75,34 @@ impl Liveness {
     }
 }
 
+/// For each block, the nearest one that every path to it passes, by Cooper, Harvey and Kennedy's iteration.
+///
+/// `ranked` is in postorder, and `before` gives a block's predecessors. Above the `roots` is the block `count`.
+fn nearest_passed<I: Iterator<Item = BlockId>>(
+    count: usize,
+    ranked: &[BlockId],
+    roots: &[BlockId],
+    before: impl Fn(BlockId) -> I,
+) -> Vec<BlockId> {
+    let (mut rank, mut parents) = (vec![usize::MAX; count + 1], vec![usize::MAX; count + 1]);
+    ranked.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
+    roots.iter().for_each(|&block| parents[block] = count);
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &block in ranked.iter().rev() {
+            let known = before(block).filter(|&other| parents[other] != usize::MAX);
+            let common = known.chain((parents[block] == count).then_some(count)).reduce(|mut a, mut b| {
+                while a != b {
+                    if rank[a] < rank[b] { a = parents[a] } else { b = parents[b] }
+                }
+                a
+            });
+            changed |= common.is_some_and(|common| std::mem::replace(&mut parents[block], common) != common);
+        }
+    }
+    parents
+}
+
 /// For each block, the nearest one that every path from it passes. `graph.blocks.len()` stands for the end of the
 /// play. Also gives the blocks that lead straight there: those that end it, and one of each loop that has no way out.
 pub(crate) fn postdominators(
@@ -82,9 +110,7 @@ pub(crate) fn postdominators(
     order: &[BlockId],
     predecessors: &[Vec<BlockId>],
 ) -> (Vec<BlockId>, Vec<BlockId>) {
-    let end = graph.blocks.len();
-    let (mut rank, mut ranked, mut last) = (vec![usize::MAX; end + 1], Vec::new(), Vec::new());
-    let mut seen = vec![false; end];
+    let (mut ranked, mut last, mut seen) = (Vec::new(), Vec::new(), vec![false; graph.blocks.len()]);
     let exits = order.iter().filter(|&&block| graph.blocks[block].end.targets.is_empty());
     for &root in exits.chain(order.iter().rev()) {
         if std::mem::replace(&mut seen[root], true) {
@@ -94,7 +120,6 @@ pub(crate) fn postdominators(
         let mut stack = vec![(root, 0)];
         while let Some((block, taken)) = stack.pop() {
             let Some(&before) = predecessors[block].get(taken) else {
-                rank[block] = ranked.len();
                 ranked.push(block);
                 continue;
             };
@@ -104,21 +129,83 @@ pub(crate) fn postdominators(
             }
         }
     }
-    // Cooper, Harvey and Kennedy's iteration, on the reversed graph.
-    let mut parents = vec![usize::MAX; end + 1];
-    last.iter().for_each(|&block| parents[block] = end);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in ranked.iter().rev() {
-            let known = graph.blocks[block].end.successors().filter(|&next| parents[next] != usize::MAX);
-            let common = known.chain((parents[block] == end).then_some(end)).reduce(|mut a, mut b| {
-                while a != b {
-                    if rank[a] < rank[b] { a = parents[a] } else { b = parents[b] }
-                }
-                a
-            });
-            changed |= common.is_some_and(|common| std::mem::replace(&mut parents[block], common) != common);
+    (nearest_passed(graph.blocks.len(), &ranked, &last, |block| graph.blocks[block].end.successors()), last)
+}
+
+/// Which blocks every path to another must pass.
+pub(crate) struct Dominators(Vec<std::ops::Range<usize>>);
+
+impl Dominators {
+    pub(crate) fn new(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Self {
+        let (count, ranked): (_, Vec<_>) = (predecessors.len(), order.iter().rev().copied().collect());
+        let parents = nearest_passed(count, &ranked, &[0], |block| predecessors[block].iter().copied());
+        // Each block gets a range that holds those of the blocks that it dominates.
+        let (mut sizes, mut free, mut ranges) = (vec![1; count + 1], vec![0; count + 1], vec![0..0; count]);
+        ranked.iter().for_each(|&block| sizes[parents[block]] += sizes[block]);
+        for &block in order {
+            let start = free[parents[block]];
+            (ranges[block], free[block]) = (start..start + sizes[block], start + 1);
+            free[parents[block]] += sizes[block];
         }
+        Self(ranges)
     }
-    (parents, last)
+
+    pub(crate) fn dominates(&self, above: BlockId, block: BlockId) -> bool {
+        self.0[above].contains(&self.0[block].start)
+    }
+}
+
+/// A graph with what most passes need to know of it.
+pub(crate) struct Flow<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) order: Vec<BlockId>,
+    /// Each block's place in `order`.
+    pub(crate) ranks: Vec<usize>,
+    pub(crate) predecessors: Vec<Vec<BlockId>>,
+    pub(crate) definitions: Vec<Definition>,
+    pub(crate) liveness: Liveness,
+}
+
+impl<'a> Flow<'a> {
+    pub(crate) fn new(graph: &'a Graph) -> Self {
+        let order = graph.order();
+        let (predecessors, definitions) = (predecessors(graph, &order), definitions(graph, &order));
+        let mut ranks = vec![0; graph.blocks.len()];
+        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
+        Self { graph, liveness: Liveness::new(graph, &order, false), order, ranks, predecessors, definitions }
+    }
+
+    /// Every instruction but the labels, with its block.
+    pub(crate) fn instructions(&self) -> impl DoubleEndedIterator<Item = (BlockId, &'a Instruction)> + '_ {
+        let code = self.order.iter().flat_map(|&id| self.graph.blocks[id].code.iter().map(move |each| (id, each)));
+        code.filter(|(_, each)| !matches!(each.op, Op::Label(_)))
+    }
+
+    /// Every argument of a block, with the block that passes it and the parameter that takes it.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (BlockId, Operand, Var)> + '_ {
+        self.order.iter().flat_map(move |&id| {
+            self.graph.blocks[id].end.targets.iter().flat_map(move |target| {
+                let parameters = &self.graph.blocks[target.block].parameters;
+                target.arguments.iter().zip(parameters).map(move |(&argument, &parameter)| (id, argument, parameter))
+            })
+        })
+    }
+
+    /// What each predecessor of `block` passes to its parameter `index`.
+    pub(crate) fn incoming(&self, block: BlockId, index: usize) -> impl Iterator<Item = (BlockId, Operand)> + '_ {
+        self.predecessors[block].iter().flat_map(move |&from| {
+            let targets = self.graph.blocks[from].end.targets.iter().filter(move |target| target.block == block);
+            targets.map(move |target| (from, target.arguments[index]))
+        })
+    }
+
+    pub(crate) fn instruction(&self, operand: Operand) -> Option<&'a Instruction> {
+        let Definition::Instruction(block, index) = self.definitions[operand.var()?.index()] else { return None };
+        Some(&self.graph.blocks[block].code[index])
+    }
+
+    /// Whether `var` is needed at the start of `block`, where its parameters have their values.
+    pub(crate) fn is_live(&self, block: BlockId, var: Var) -> bool {
+        self.liveness.entering(block).binary_search(&var).is_ok() || self.graph.blocks[block].parameters.contains(&var)
+    }
 }

@@ -5,11 +5,14 @@ mod dead;
 mod flow;
 mod fold;
 mod polls;
+mod ranges;
+mod reductions;
 mod simplify;
 mod site_code;
 mod sites;
 mod tallies;
 
+use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Pool, Tags};
 use foregone_specialise::ir::{Exit, Op, Operand};
@@ -18,7 +21,7 @@ use foregone_specialise::{Form, Lessons, Specialised};
 pub use site_code::Code;
 pub use sites::{Field, Site};
 
-use crate::flow::Liveness;
+use crate::flow::Flow;
 use crate::simplify::Aliases;
 use crate::site_code::Builder;
 
@@ -34,6 +37,12 @@ pub struct Settings<'a> {
     pub pool: &'a Pool,
 }
 
+impl Settings<'_> {
+    fn enables(&self, reduction: &str) -> bool {
+        !self.without.contains(&reduction)
+    }
+}
+
 /// The states of a model and the steps between them.
 pub struct Machine {
     /// Takes the inputs of a case, and gives the edge that begins it.
@@ -47,6 +56,10 @@ pub struct Machine {
     pub rejects: bool,
     pub chance: bool,
     pub tallies: Vec<Name>,
+    /// Each reduced variable, with the rest of a sentence about it.
+    pub reductions: Vec<(Name, String)>,
+    /// Lists whose order had to be kept, each with a line that depends on it.
+    pub obstacles: Vec<(Name, Span)>,
     /// Some input is part of every state, so that no two cases share any.
     pub keeps_inputs: bool,
 }
@@ -57,7 +70,12 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let mut aliases = Aliases::default();
     simplify::tidy(&mut graph, &mut aliases, &play.aliases, settings.labelled, settings.pool);
 
-    let order = graph.order();
+    if settings.enables("histories") && reductions::strings::add_shadows(&mut graph, settings.pool) {
+        simplify::tidy(&mut graph, &mut aliases, &play.aliases, settings.labelled, settings.pool);
+    }
+
+    let flow = Flow::new(&graph);
+    let order = &flow.order;
     let ends = || order.iter().map(|&block| &graph.blocks[block].end);
     let mut results = ends().filter(|end| end.exit == Exit::Return).flat_map(|end| &end.operands);
     let scored = matches!(settings.kind, Kind::Chance | Kind::Score);
@@ -71,14 +89,14 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         Form::Number | Form::Label => 1,
     };
 
-    let additive = (scored || settings.kind == Kind::Count) && !boolean && !settings.without.contains(&"tallies");
-    let tallies = if additive { tallies::find(&graph, &order, columns, settings.pool) } else { Vec::new() };
-    let liveness = Liveness::new(&graph, &order, false);
-    let planner = sites::Planner::new(&graph, &order, &liveness, &tallies);
-    let blocks = cuts::choose(&graph, &order, |block| planner.cost(block), |block| play.is_loop_head(block));
-    let sites: Vec<Site> = blocks.iter().map(|&block| planner.site(block, play.scene(block), &aliases)).collect();
+    let additive = (scored || settings.kind == Kind::Count) && !boolean && settings.enables("tallies");
+    let tallies = if additive { tallies::find(&graph, order, columns, settings.pool) } else { Vec::new() };
+    let planner = sites::Planner { flow: &flow, tallies: &tallies };
+    let blocks = cuts::choose(&graph, order, |block| planner.cost(block), |block| play.is_loop_head(block));
+    let mut sites: Vec<Site> = blocks.iter().map(|&block| planner.site(block, play.scene(block), &aliases)).collect();
+    let (reductions, obstacles) = reductions::apply(&flow, &mut sites, play, settings);
 
-    let builder = Builder::new(&graph, &order, &sites, columns, settings);
+    let builder = Builder::new(&graph, order, &sites, columns, settings);
     let finish = |mut code: Code| {
         simplify::tidy(&mut code.graph, &mut Aliases::default(), &play.aliases, false, settings.pool);
         polls::thin(&mut code.graph);
@@ -97,5 +115,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         rejects,
         chance,
         tallies,
+        reductions,
+        obstacles,
     }
 }

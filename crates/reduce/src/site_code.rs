@@ -55,7 +55,7 @@ struct Choice {
     uses_heap: bool,
 }
 
-type Values = FxHashMap<Var, Operand>;
+pub(crate) type Values = FxHashMap<Var, Operand>;
 
 /// A block of the play that is still to be copied.
 struct Pending {
@@ -124,7 +124,7 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn value(operand: Operand, values: &Values) -> Operand {
+pub(crate) fn value(operand: Operand, values: &Values) -> Operand {
     // Only a label can ask for a variable that the state has dropped.
     operand.var().map_or(operand, |var| values.get(&var).copied().unwrap_or(Operand::Const(Value::UNBOUND)))
 }
@@ -229,15 +229,21 @@ impl Writer<'_> {
             vars.zip(std::mem::take(&mut arguments)).collect()
         };
         match site {
-            Some(&site) => self.code.graph.blocks[to].end = self.enter_site(to, phase, site, &values),
+            Some(&site) => self.code.graph.blocks[to].end = self.enter_site(to, phase, site, values),
             None => self.pending.push(Pending { from, to, phase, values }),
         }
         Target { block: to, arguments }
     }
 
-    fn enter_site(&mut self, block: BlockId, phase: Phase, site: usize, values: &Values) -> End {
-        let contents = &self.builder.sites[site].contents;
-        let of = |var: Var| value(Operand::Var(var), values);
+    fn enter_site(&mut self, block: BlockId, phase: Phase, site: usize, mut values: Values) -> End {
+        let Site { contents, rules, .. } = &self.builder.sites[site];
+        for rule in rules {
+            rule.write(&mut self.code.graph, block, &mut values);
+            if let Phase::Option(option) = phase {
+                self.options[option].uses_heap |= rule.changes_heap();
+            }
+        }
+        let of = |var: Var| value(Operand::Var(var), &values);
         let tallies: Vec<_> = contents.tallies.iter().map(|(var, factor)| (of(*var), factor)).collect();
         let mut operands: Vec<_> =
             (0..self.builder.columns).map(|column| self.reward(block, &tallies, column)).collect();

@@ -2,12 +2,13 @@
 
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Arena, Pool, Snapshots, Tags, Value};
-use foregone_specialise::ir::{BlockId, Graph, Instruction, Op, Operand, Var};
+use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Var};
 use foregone_specialise::{Scene, View};
 use rustc_hash::FxHashMap;
 
-use crate::flow::{self, Definition, Liveness};
+use crate::flow::{Definition, Flow};
 use crate::fold::fold;
+use crate::reductions::Rule;
 use crate::simplify::Aliases;
 use crate::tallies::{Factor, Uses};
 
@@ -24,6 +25,8 @@ pub struct Site {
     pub scene: Scene,
     pub(crate) block: BlockId,
     pub(crate) contents: Contents,
+    /// They turn each state that enters into the one that stands for all like it.
+    pub(crate) rules: Vec<Rule>,
 }
 
 /// One word of a state.
@@ -48,37 +51,35 @@ pub(crate) struct Contents {
 }
 
 pub(crate) struct Planner<'a> {
-    graph: &'a Graph,
-    liveness: &'a Liveness,
-    tallies: &'a [Uses],
-    definitions: Vec<Definition>,
+    pub(crate) flow: &'a Flow<'a>,
+    pub(crate) tallies: &'a [Uses],
 }
 
-impl<'a> Planner<'a> {
-    pub(crate) fn new(graph: &'a Graph, order: &[BlockId], liveness: &'a Liveness, tallies: &'a [Uses]) -> Self {
-        Self { graph, liveness, tallies, definitions: flow::definitions(graph, order) }
-    }
-
+impl Planner<'_> {
     fn contents(&self, block: BlockId) -> Contents {
         let mut contents = Contents::default();
         let mut kept = Vec::new();
-        for &var in self.liveness.entering(block).iter().chain(&self.graph.blocks[block].parameters) {
+        for &var in self.flow.liveness.entering(block).iter().chain(&self.flow.graph.blocks[block].parameters) {
             let factor = self.tallies.get(block).and_then(|uses| uses.factor(var));
-            match factor.filter(|_| self.graph.tags[var.index()].within(Tags::FINITE)) {
+            match factor.filter(|_| self.flow.graph.tags[var.index()].within(Tags::FINITE)) {
                 Some(factor) => contents.tallies.push((var, factor.clone())),
                 None => kept.push(var),
             }
         }
         kept.sort_unstable();
         for &var in &kept {
-            let (tags, before) = (self.graph.tags[var.index()], contents.derivations.len());
+            let (tags, before) = (self.flow.graph.tags[var.index()], contents.derivations.len());
             if !self.derive(var, &kept, &mut contents.derivations, DEEPEST_DERIVATION) {
                 contents.derivations.truncate(before);
                 if tags.meets(Tags::OBJECT) { &mut contents.objects } else { &mut contents.scalars }.push((var, tags));
             }
         }
-        // A variable is numbered after its operands.
-        contents.derivations.sort_by_key(|(instruction, _)| instruction.to);
+        // In the order of the code, each comes after its operands.
+        let position = |var: Var| match self.flow.definitions[var.index()] {
+            Definition::Instruction(block, index) => (self.flow.ranks[block], index),
+            _ => (0, 0),
+        };
+        contents.derivations.sort_by_key(|(instruction, _)| instruction.to.map(position));
         contents.derivations.dedup_by_key(|(instruction, _)| instruction.to);
         contents
     }
@@ -86,10 +87,12 @@ impl<'a> Planner<'a> {
     /// Whether `var` follows from the `kept` variables. None of those can have changed since it was computed, as their
     /// definitions dominate its own.
     fn derive(&self, var: Var, kept: &[Var], steps: &mut Vec<(Instruction, Tags)>, depth: usize) -> bool {
-        let (Definition::Instruction(block, index), 1..) = (self.definitions[var.index()], depth) else { return false };
-        let instruction = &self.graph.blocks[block].code[index];
+        let (Definition::Instruction(block, index), 1..) = (self.flow.definitions[var.index()], depth) else {
+            return false;
+        };
+        let instruction = &self.flow.graph.blocks[block].code[index];
         let reads_constant = matches!(instruction.op, Op::Load(_)) && instruction.operands[0].constant().is_some();
-        steps.push((instruction.clone(), self.graph.tags[var.index()]));
+        steps.push((instruction.clone(), self.flow.graph.tags[var.index()]));
         let mut operands = instruction.operands.iter().filter_map(|operand| operand.var());
         (instruction.op.is_pure() || reads_constant)
             && operands
@@ -119,20 +122,20 @@ impl<'a> Planner<'a> {
             fields.push(Field { name, opaque: false });
         }
         fields.extend((!contents.objects.is_empty()).then(|| Field { name: "heap".into(), opaque: true }));
-        Site { fields, scene, block, contents }
+        Site { fields, scene, block, contents, rules: Vec::new() }
     }
 
     /// Whether every state holds something that was settled before the first one.
     pub(crate) fn keeps_inputs(&self, sites: &[Site]) -> bool {
-        let mut later = vec![false; self.graph.blocks.len()];
+        let mut later = vec![false; self.flow.graph.blocks.len()];
         let mut stack: Vec<_> = sites.iter().map(|site| site.block).collect();
         while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut later[block], true) {
-                stack.extend(self.graph.blocks[block].end.successors());
+                stack.extend(self.flow.graph.blocks[block].end.successors());
             }
         }
         let is_early =
-            |(var, _): &(Var, Tags)| self.definitions[var.index()].block().is_some_and(|block| !later[block]);
+            |(var, _): &(Var, Tags)| self.flow.definitions[var.index()].block().is_some_and(|block| !later[block]);
         !sites.is_empty() && sites.iter().all(|site| site.contents.scalars.iter().any(is_early))
     }
 }
@@ -146,6 +149,12 @@ impl Site {
             .filter(|(_, view)| view.vars().iter().any(is_tally))
             .map(|(name, _)| name.clone())
             .collect()
+    }
+
+    /// The model's variable that `var` is, or is part of.
+    pub(crate) fn name(&self, var: Var) -> Name {
+        let variable = self.scene.variables.iter().find(|(_, view)| view.vars().contains(&var));
+        variable.map_or_else(|| "a running value".into(), |(name, _)| name.clone())
     }
 
     /// How many objects a state's snapshot begins with.

@@ -67,7 +67,7 @@ pub(crate) fn apply(op: Primitive, arguments: &[Value], pool: &Pool) -> Option<V
     })
 }
 
-fn compare(a: Value, b: Value, pool: &Pool) -> Option<Ordering> {
+pub(crate) fn compare(a: Value, b: Value, pool: &Pool) -> Option<Ordering> {
     match (pool.text(a), pool.text(b)) {
         (Some(a), Some(b)) => Some(a.cmp(b)),
         _ => compare_numbers(a, b, pool),

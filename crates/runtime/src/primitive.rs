@@ -78,6 +78,13 @@ primitives! {
     Substring "_substring" (STR, WORD, WORD) -> STR;
     /// The first place from the given one on, or -1.
     Find "_find_text" (STR, STR, WORD) -> INT;
+    /// At most that many characters from the end.
+    Suffix "_suffix" (STR, WORD) -> STR;
+    Contains "_contains_text" (STR, STR) -> BOOL;
+    /// The same, where the string has just grown and any earlier match has been noted.
+    ContainsAfterGrowing "_contains_after_growing" (STR, STR) -> BOOL;
+    /// Of those that don't overlap.
+    Occurrences "_count_text" (STR, STR) -> INT;
     StartsWith "_starts_with" (STR, STR) -> BOOL;
     EndsWith "_ends_with" (STR, STR) -> BOOL;
     Upper "_upper" (STR) -> STR;

@@ -29,6 +29,9 @@ pub(crate) fn apply(op: Primitive, arguments: &[Value], pool: &Pool) -> Option<V
             let place = skip(text(0)?, from).and_then(|rest| Some(from + rest[..rest.find(part)?].chars().count()));
             Value::int(place.map_or(-1, |place| place as i64))
         }
+        P::Suffix => pool.string(skip(text(0)?, text(0)?.chars().count().saturating_sub(count(1)?))?),
+        P::Contains | P::ContainsAfterGrowing => Value::bool(text(0)?.contains(text(1)?)),
+        P::Occurrences => Value::int(text(0)?.matches(text(1)?).count() as i64),
         P::StartsWith => Value::bool(text(0)?.starts_with(text(1)?)),
         P::EndsWith => Value::bool(text(0)?.ends_with(text(1)?)),
         P::Upper => pool.string(&text(0)?.to_uppercase()),

@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use foregone_runtime::{IntOp, Primitive, Tags, Value};
+use foregone_runtime::{IntOp, Primitive, Rearrangement, Tags, Value};
 use smallvec::SmallVec;
 
 use crate::Lesson;
@@ -103,6 +103,8 @@ pub enum Op {
     Push(Place),
     /// Operands: a list and a length no greater than its own.
     Truncate(Place),
+    /// Operands: a list, and what the rearrangement takes.
+    Rearrange(Place, Rearrangement),
     /// Turns a list that nothing else refers to into a tuple.
     Seal(Place),
 
@@ -114,6 +116,10 @@ pub enum Op {
     Random,
     /// Numbers the operands, with the objects that they reach.
     Snapshot,
+    /// Rebuilds that many values from the snapshot in the operand.
+    Restore(u32),
+    /// One of the values of the last `Restore`.
+    Restored(u32),
     /// The leaves of the next fork's label, for descriptions alone.
     Label(u32),
 
@@ -128,10 +134,6 @@ pub enum Op {
     Mark,
     /// Takes the heap back to the mark.
     Undo,
-    /// Rebuilds that many values from the snapshot in the operand.
-    Restore(u32),
-    /// One of the values of the last `Restore`.
-    Restored(u32),
     /// Appends an edge. Operands: its weight, a reward per column, and the fields of its target.
     Edge(Destination),
 }
@@ -209,7 +211,16 @@ impl Op {
     }
 
     pub fn writes(self) -> bool {
-        matches!(self, Self::Store(_) | Self::Push(_) | Self::Truncate(_) | Self::Seal(_))
+        matches!(self, Self::Store(_) | Self::Push(_) | Self::Truncate(_) | Self::Rearrange(..) | Self::Seal(_))
+    }
+
+    /// The objects that its first operand may be, if it reads or changes one.
+    pub fn place(self) -> Option<Place> {
+        match self {
+            Self::Len(place) | Self::Load(place) | Self::Store(place) | Self::Push(place) => Some(place),
+            Self::Truncate(place) | Self::Rearrange(place, _) | Self::Seal(place) => Some(place),
+            _ => None,
+        }
     }
 }
 

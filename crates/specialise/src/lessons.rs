@@ -1,6 +1,10 @@
 //! The optimistic assumptions that a model has been seen to break.
 
-use rustc_hash::FxHashSet;
+use foregone_lang::Datum;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A stand-in that has to keep more than this is not worth it.
+const MOST_NEEDS: usize = 14;
 
 /// A place in the bytecode, with or without the calls that lead to it, as a hash that is the same in every build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +44,8 @@ pub enum Lesson {
     /// A loop without a branch may be endless.
     LongLoop(Origin),
     Result(Form),
+    /// The stand-in for objects made here is asked what it cannot answer.
+    Refuted(Origin),
 
     // The compiler finds the rest by itself.
     /// Objects that set-up made here are changed by the play.
@@ -56,25 +62,60 @@ pub enum Lesson {
     RolledOptions,
     /// The results of a recursive function are not all numbers.
     NotAdditive(Origin),
+    /// A stand-in may do for objects made here.
+    StandIn(Origin),
+    HistoriesTried,
+    /// Uniform draws may only ever be members of a set.
+    LazyDraws,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Lessons(FxHashSet<Lesson>);
+pub struct Lessons {
+    learnt: FxHashSet<Lesson>,
+    /// What is read of the lists that have a stand-in.
+    needs: FxHashMap<Origin, Vec<Datum>>,
+}
 
 impl Lessons {
     pub fn has(&self, lesson: Lesson) -> bool {
-        self.0.contains(&lesson)
+        self.learnt.contains(&lesson)
     }
 
     /// Returns whether it is new.
     pub fn learn(&mut self, lesson: Lesson) -> bool {
-        self.0.insert(lesson)
+        self.learnt.insert(lesson)
+    }
+
+    /// Returns whether that is new. The stand-in may need no memory where the real object did.
+    pub(crate) fn try_stand_in(&mut self, origin: Origin) -> bool {
+        let new = self.learn(Lesson::StandIn(origin));
+        if new {
+            self.learnt.retain(|lesson| !matches!(lesson, Lesson::Heap(_)));
+        }
+        new
+    }
+
+    pub(crate) fn needs(&self, origin: Origin) -> &[Datum] {
+        self.needs.get(&origin).map_or(&[], Vec::as_slice)
+    }
+
+    /// The place of `need` among those of `origin`, or `None` if it is new.
+    pub(crate) fn need(&mut self, origin: Origin, need: Datum) -> Option<usize> {
+        let needs = self.needs.entry(origin).or_default();
+        let place = needs.iter().position(|known| *known == need);
+        if place.is_none() {
+            needs.push(need);
+        }
+        if needs.len() > MOST_NEEDS {
+            self.learnt.insert(Lesson::Refuted(origin));
+        }
+        place
     }
 
     /// The form of the results, if any has been seen. Results of two forms are labels.
     pub fn form(&self) -> Option<Form> {
         let forms =
-            self.0.iter().filter_map(|lesson| if let Lesson::Result(form) = lesson { Some(*form) } else { None });
+            self.learnt.iter().filter_map(|lesson| if let Lesson::Result(form) = lesson { Some(*form) } else { None });
         forms.reduce(|_, _| Form::Label)
     }
 }

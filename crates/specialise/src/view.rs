@@ -22,6 +22,8 @@ pub enum View {
 pub struct Scene {
     pub span: Span,
     pub variables: Vec<(Name, View)>,
+    /// The variables that have a stand-in, each with the rest of a sentence about it.
+    pub stand_ins: Vec<(Name, String)>,
 }
 
 impl View {

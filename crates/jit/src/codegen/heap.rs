@@ -98,7 +98,7 @@ impl Emitter<'_> {
     }
 
     /// The object, made ready for a change that may `grow` it.
-    fn changing(&mut self, object: Operand, grow: bool) -> clif::Value {
+    pub(super) fn changing(&mut self, object: Operand, grow: bool) -> clif::Value {
         let object = self.bits(object);
         let old = self.in_option.then(|| {
             let age = self.half(object, offset_of!(Object, age));

@@ -436,6 +436,11 @@ impl Emitter<'_> {
             Op::Store(_) => self.store_item(operands[0], operands[1], operands[2]),
             Op::Push(_) => self.push(operands[0], operands[1]),
             Op::Truncate(_) => self.truncate(operands[0], operands[1]),
+            Op::Rearrange(_, how) => {
+                self.changing(operands[0], false);
+                self.pass(operands);
+                self.call_with(context::rearrange, how as u64, operands.len() as u64);
+            }
             Op::Label(label) if self.plan.variant == Variant::Describing => {
                 self.pass(operands);
                 self.call_with(context::label, label.into(), 0);

@@ -58,6 +58,9 @@ impl Machine<'_> {
 
     fn find(&mut self, object: &Val, name: &str, default: Option<&Val>) -> Flow<Found> {
         let class = self.class_of(object)?;
+        if name == "__class__" {
+            self.must_be_real(object)?;
+        }
         let class_value = Val::Const(self.kinds.class(class).value);
         let mut owner = format!("'{}' object", self.kinds.class(class).name);
         let mut found = match (self.kind(object).map(|kind| self.kinds.get(kind)), name) {
@@ -81,15 +84,17 @@ impl Machine<'_> {
             _ if self.may_be(object, "super") => None,
             _ => self.class_attribute(class, name).map(|attribute| self.through(attribute, Some(object), &class_value)),
         };
+        let field = self.field(object, name)?;
         if found.is_none()
-            && default.is_none()
+            && field.is_none()
             && let Some(hook) = self.special(object, "__getattr__")?
+            && default.is_none()
         {
             found = Some(Found::Call(hook, vec![object.clone(), self.string(name)]));
         }
         let found = found.or(default.cloned().map(Found::Value));
         let message = || format!("{owner} has no attribute '{name}'");
-        match (self.field(object, name)?, found) {
+        match (field, found) {
             (None, Some(found)) => Ok(found),
             (Some(Val::Dyn(var, of)), Some(Found::Value(other))) if of.tags.meets(Tags::UNBOUND) => {
                 let own = Regions::with_tags(of, of.tags - Tags::UNBOUND);

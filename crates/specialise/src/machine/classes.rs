@@ -69,10 +69,14 @@ impl Machine<'_> {
     /// A special method of `val`. For a class, `__len__` is its own `__class_len__`, and so on.
     pub(super) fn special(&mut self, val: &Val, name: &str) -> Flow<Option<Val>> {
         let class = self.class_of(val)?;
-        Ok(match self.as_class(val) {
+        let method = match self.as_class(val) {
             Some(itself) => self.class_attribute(itself, &format!("__class_{}", name.trim_start_matches('_'))),
             None => self.class_attribute(class, name),
-        })
+        };
+        if method.is_none() {
+            self.must_be_real(val)?;
+        }
+        Ok(method)
     }
 
     pub(super) fn set_class_attribute(&mut self, class: ClassId, name: &str, val: Val) -> Flow {

@@ -48,7 +48,15 @@ impl Machine<'_> {
         if of.tags.is_empty() {
             return Err(Stop::Ended);
         }
-        Ok(Self::dynamic(self.graph.compute(self.block, op, &operands, of.tags), of))
+        let var = self.graph.compute(self.block, op, &operands, of.tags);
+        Ok(self.declare(var, of))
+    }
+
+    pub(super) fn declare(&mut self, var: Var, of: Type) -> Val {
+        if of.tags.meets(Tags::OBJECT) {
+            self.object_types.insert(var, of);
+        }
+        Self::dynamic(var, of)
     }
 
     pub(super) fn perform(&mut self, op: Op, operands: &[&Val]) -> Flow {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use foregone_runtime::{IntOp, Object, TUPLE, Tags, Value};
+use foregone_runtime::{IntOp, Object, Rearrangement, TUPLE, Tags, Value};
 
 use super::{Flow, Machine, Stop};
 use crate::Lesson;
@@ -122,7 +122,10 @@ impl<'a> Machine<'a> {
 
     /// Makes an object, virtual if it can be.
     pub(super) fn make(&mut self, kind: KindId, items: Vec<Val>) -> Flow<Val> {
-        let origin = self.origin().then(kind.into());
+        self.make_at(self.origin().then(kind.into()), kind, items)
+    }
+
+    pub(super) fn make_at(&mut self, origin: Origin, kind: KindId, items: Vec<Val>) -> Flow<Val> {
         if !self.setting_up {
             if self.lessons.has(Lesson::Heap(origin)) || kind == LIST && items.len() > LONGEST_VIRTUAL {
                 return self.allocate(origin, kind, &items);
@@ -170,7 +173,7 @@ impl<'a> Machine<'a> {
         Ok(Val::Tuple((0..len).map(item).collect::<Flow<_>>()?))
     }
 
-    fn place(&self, of: Type, index: Option<usize>) -> Place {
+    pub(super) fn place(&self, of: Type, index: Option<usize>) -> Place {
         let fixed = self.regions.members(of).all(|region| region.len.is_some());
         Place { objects: of.objects, slot: index.filter(|_| fixed).map(|index| index as u32) }
     }
@@ -225,9 +228,10 @@ impl<'a> Machine<'a> {
         self.compute(Op::Load(self.place(of, slot)), &[object, index], item)
     }
 
-    /// The type of `object`, which is about to change.
-    fn changing(&mut self, object: &Val) -> Flow<Type> {
-        let of = self.in_memory(object)?.1;
+    /// The type of `object`, which is about to change, if only by `growing`.
+    fn changing(&mut self, object: &Val, growing: bool) -> Flow<Type> {
+        let (of, origins) = (self.in_memory(object)?.1, self.origins(object));
+        if growing { &mut self.observations.grown } else { &mut self.observations.altered }.extend(origins);
         let constants: Vec<_> =
             self.regions.members(of).filter(|region| region.frozen).map(|region| region.origin).collect();
         constants.into_iter().map(|origin| self.learn(Lesson::Mutable(origin), 0)).last().map_or(Ok(of), Err)
@@ -245,7 +249,7 @@ impl<'a> Machine<'a> {
 
     /// `index` is in range.
     pub(super) fn store_in_memory(&mut self, object: &Val, index: &Val, item: &Val) -> Flow {
-        let (of, slot) = (self.changing(object)?, index.as_int().map(|index| index as usize));
+        let (of, slot) = (self.changing(object, false)?, index.as_int().map(|index| index as usize));
         let (item, item_type) = self.in_memory_val(item, self.origin())?;
         self.record(of, slot, item_type)?;
         self.perform(Op::Store(self.place(of, slot)), &[object, index, &item])
@@ -258,7 +262,7 @@ impl<'a> Machine<'a> {
             self.state.object_mut(id).items.push(item);
             return Ok(());
         }
-        let of = self.changing(list)?;
+        let of = self.changing(list, true)?;
         let (item, item_type) = self.in_memory_val(&item, self.origin())?;
         self.record(of, None, item_type)?;
         self.perform(Op::Push(self.place(of, None)), &[list, &item])
@@ -270,10 +274,29 @@ impl<'a> Machine<'a> {
             self.state.object_mut(id).items.truncate(len.max(0) as usize);
             return Ok(());
         }
-        let of = self.changing(list)?;
+        let of = self.changing(list, false)?;
         let (old, len) = (self.len(list)?, self.word(IntOp::Max, len, &Val::int(0))?);
         let len = self.word(IntOp::Min, &old, &len)?;
         self.perform(Op::Truncate(self.place(of, None)), &[list, &len])
+    }
+
+    pub(super) fn rearrange(&mut self, how: Rearrangement, list: &Val, operand: Option<&Val>) -> Flow {
+        let of = self.changing(list, false)?;
+        self.perform(Op::Rearrange(self.place(of, None), how), &[list].into_iter().chain(operand).collect::<Vec<_>>())
+    }
+
+    /// Whether a type has only numbers, only strings, or only tuples with such items, which always have an order.
+    pub(super) fn is_plain(&mut self, of: Type, depth: usize) -> bool {
+        if of.tags != Tags::OBJECT || depth == 0 {
+            return of.tags.within(Tags::NUMBER) || of.tags == Tags::STR;
+        }
+        let tuples = self.regions.members(of).all(|region| region.kind == TUPLE);
+        let slots = self.regions.members(of).map(|region| region.slots.len()).max().unwrap_or(0);
+        tuples
+            && (0..slots).all(|slot| {
+                let item = self.regions.read(of, Some(slot), self.merges.time());
+                self.is_plain(item, depth - 1)
+            })
     }
 
     /// The tuple of the items of `list`, which is not used again.
@@ -281,7 +304,7 @@ impl<'a> Machine<'a> {
         if let Some(items) = self.items(list)? {
             return self.tuple(items);
         }
-        let of = self.changing(list)?;
+        let of = self.changing(list, false)?;
         let item = self.regions.read(of, None, self.merges.time());
         let region = self.regions.id(self.origin(), TUPLE, None);
         let tuple = self.regions.get(region).alone;

@@ -21,6 +21,10 @@ impl Machine<'_> {
         (0..cases.len()).flat_map(|case| columns.iter().map(move |column: &Vec<Value>| column[case])).collect()
     }
 
+    pub(super) fn constant_argument(&mut self, datum: &Datum) -> Flow<Val> {
+        self.argument(&[datum], &mut Vec::new())
+    }
+
     /// `data` has one shape, and its sets and dicts are equal.
     fn argument(&mut self, data: &[&Datum], columns: &mut Vec<Vec<Value>>) -> Flow<Val> {
         let mut constants = |machine: &mut Self, items: Vec<&Datum>| {

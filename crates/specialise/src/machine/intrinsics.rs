@@ -1,6 +1,7 @@
 //! The operations that the library imports from `_engine`, where each is documented.
 
-use foregone_runtime::{IntOp, Primitive, TUPLE, Tags};
+use foregone_runtime::{IntOp, Primitive, Rearrangement, TUPLE, Tags, Value};
+use rustc_hash::FxHashSet;
 
 use super::emit::Case;
 use super::heap::LONGEST_VIRTUAL;
@@ -34,7 +35,14 @@ impl<'a> Machine<'a> {
     }
 
     fn immediate(&mut self, name: &str, arguments: &[Val]) -> Flow<Val> {
-        let families = [Self::on_sequences, Self::on_scalars, Self::on_classes, Self::on_compiler, Self::on_play];
+        let families = [
+            Self::on_sequences,
+            Self::on_scalars,
+            Self::on_classes,
+            Self::on_compiler,
+            Self::on_play,
+            Self::on_stand_ins,
+        ];
         for family in families {
             if let Some(result) = family(self, name, arguments)? {
                 return Ok(result);
@@ -52,6 +60,7 @@ impl<'a> Machine<'a> {
         if self.is(val, tags)? {
             return Ok(());
         }
+        self.must_be_real(val)?;
         if tags == Tags::WORD && self.is(val, Tags::BIG)? {
             return self.raise("OverflowError", "this integer does not fit in 64 bits");
         }
@@ -67,16 +76,19 @@ impl<'a> Machine<'a> {
     }
 
     fn on_sequences(&mut self, name: &str, arguments: &[Val]) -> Flow<Option<Val>> {
-        let changes = matches!(name, "_set" | "_push" | "_truncate" | "_seal");
+        let changes = matches!(
+            name,
+            "_set" | "_push" | "_truncate" | "_seal" | "_sort_plain" | "_remove_plain" | "_remove_place"
+        );
         let (true, [sequence, rest @ ..]) = (changes || matches!(name, "_len" | "_get"), arguments) else {
             return Ok(None);
         };
         match self.family(sequence)? {
             Case::Object(LIST) => {}
             Case::Object(TUPLE) if !changes => {}
-            _ => return self.raise("TypeError", "a list is needed here"),
+            _ => return self.must_be_real(sequence).and_then(|()| self.raise("TypeError", "a list is needed here")),
         }
-        if let ("_get" | "_set" | "_truncate", [index, ..]) = (name, rest) {
+        if let ("_get" | "_set" | "_truncate" | "_remove_place", [index, ..]) = (name, rest) {
             self.expect(index, Tags::WORD)?;
         }
         match (name, rest) {
@@ -84,6 +96,9 @@ impl<'a> Machine<'a> {
             ("_get", [index]) => return self.item(sequence, index).map(Some),
             ("_seal", []) => return self.seal(sequence).map(Some),
             ("_set", [index, item]) => self.replace_item(sequence, index, item)?,
+            ("_sort_plain", []) => self.rearrange(Rearrangement::Sort, sequence, None)?,
+            ("_remove_plain", [item]) => self.rearrange(Rearrangement::RemoveEqual, sequence, Some(item))?,
+            ("_remove_place", [index]) => self.rearrange(Rearrangement::RemoveAt, sequence, Some(index))?,
             ("_push", [item]) => self.push(sequence, item.clone())?,
             ("_truncate", [len]) => self.truncate(sequence, len)?,
             _ => return Ok(None),
@@ -176,7 +191,33 @@ impl<'a> Machine<'a> {
     }
 
     fn on_compiler(&mut self, name: &str, arguments: &[Val]) -> Flow<Option<Val>> {
+        if let ("_is_number" | "_is_word" | "_is_scalar", [val]) = (name, arguments) {
+            self.must_be_real(val)?;
+        }
         Ok(Some(match (name, arguments) {
+            ("_in_memory", [val]) => Val::bool(matches!(val, Val::Dyn(..))),
+            ("_holds_ints" | "_holds_plain", [Val::Dyn(_, of), item @ ..]) => {
+                let mut items = self.regions.read(*of, None, self.merges.time());
+                let mut plain = true;
+                for item in item {
+                    item.leaves(&mut |leaf| plain &= !matches!(leaf, Val::Virtual(_)));
+                    let own = if plain { self.in_memory(item)?.1 } else { items };
+                    items = self.regions.join(items, own);
+                }
+                Val::bool(if name == "_holds_ints" {
+                    items.tags.within(Tags::INT)
+                } else {
+                    plain && self.is_plain(items, 3)
+                })
+            }
+            ("_holds_ints" | "_holds_plain", _) => Val::bool(false),
+            ("_all_distinct", [sequence]) => {
+                let items =
+                    self.as_constant(sequence).and_then(|value| self.frozen(value)).map(|object| object.items());
+                let tags = |items: &[Value]| items.iter().fold(Tags::EMPTY, |tags, item| tags | Tags::of(item.tag()));
+                let items = items.filter(|items| tags(items).within(Tags::INT | Tags::STR));
+                Val::bool(items.is_some_and(|items| items.iter().collect::<FxHashSet<_>>().len() == items.len()))
+            }
             ("_is_number", [val]) => Val::bool(self.is(val, Tags::NUMBER)?),
             ("_is_word", [val]) => Val::bool(self.is(val, Tags::WORD)?),
             ("_is_scalar", [val]) => Val::bool(self.is(val, Tags::SCALAR)?),

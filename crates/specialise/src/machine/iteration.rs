@@ -125,6 +125,9 @@ impl Machine<'_> {
                     Ok(())
                 })?;
                 self.move_iterator(iterator, &position)?;
+                if more.constant().is_none() {
+                    self.scenes[self.block] = Some(self.state.clone());
+                }
                 position
             }
         };

@@ -249,7 +249,7 @@ impl Machine<'_> {
             if let Token::Parameter(of) = *token {
                 let var = self.graph.var(of.tags);
                 self.graph.blocks[block].parameters.push(var);
-                *token = Token::Leaf(Self::dynamic(var, of));
+                *token = Token::Leaf(self.declare(var, of));
             }
         }
         for (from, tokens) in &arrivals {

@@ -17,6 +17,7 @@ mod recursion;
 mod scenes;
 mod setup;
 mod shape;
+mod stand_ins;
 mod step;
 mod subscripts;
 
@@ -29,10 +30,10 @@ use foregone_runtime::{Pool, Value};
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
-use crate::ir::{BlockId, Graph};
+use crate::ir::{BlockId, Graph, Var};
 use crate::kinds::{ClassId, KindId, Kinds};
 use crate::lessons::Origin;
-use crate::regions::Regions;
+use crate::regions::{Regions, Type};
 use crate::state::{State, Val};
 use crate::{Form, Lesson, Lessons, View};
 
@@ -79,10 +80,17 @@ pub struct Specialised<'a> {
 
 /// Builds the graph of a play. `lessons` gains what the compiler finds out on the way.
 pub fn specialise<'a>(settings: Settings<'a>, lessons: &mut Lessons) -> Result<Specialised<'a>, Error> {
-    let mut machine = Machine::new(settings, std::mem::take(lessons));
-    let result = machine.build();
-    *lessons = machine.lessons.clone();
-    let inputs = result?;
+    let (mut machine, inputs) = loop {
+        let mut machine = Machine::new(settings, lessons.clone());
+        let result = machine.build();
+        let again = result.is_ok() && machine.suggest_stand_ins();
+        *lessons = machine.lessons.clone();
+        match result {
+            Err(Stop::Failed(error)) => return Err(error),
+            Ok(inputs) if !again => break (machine, inputs),
+            _ => {}
+        }
+    };
     let form = machine.settle_form();
     Ok(Specialised {
         graph: std::mem::take(&mut machine.graph),
@@ -103,6 +111,8 @@ enum Stop {
     Dynamic,
     /// What has been built since this time rests on a wrong assumption.
     Back(usize),
+    /// So does set-up.
+    Again,
     Failed(Error),
 }
 
@@ -133,11 +143,14 @@ struct Machine<'a> {
     merges: merge::Merges,
     /// For each origin, the earliest time at which it made an object.
     births: FxHashMap<Origin, usize>,
+    observations: stand_ins::Observations,
     /// A measure of the code that the graph stands for.
     work: usize,
     steps: usize,
 
     graph: Graph,
+    /// For each variable that may be an object, its type.
+    object_types: FxHashMap<Var, Type>,
     /// The state at the start of each block.
     scenes: Vec<Option<State>>,
     faults: Vec<Fault>,
@@ -167,9 +180,11 @@ impl<'a> Machine<'a> {
             paths: Vec::new(),
             merges: merge::Merges::default(),
             births: FxHashMap::default(),
+            observations: stand_ins::Observations::default(),
             work: 0,
             steps: 0,
             graph: Graph::default(),
+            object_types: FxHashMap::default(),
             scenes: Vec::new(),
             faults: Vec::new(),
             labels: Vec::new(),
@@ -177,14 +192,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn build(&mut self) -> Result<Vec<Value>, Error> {
+    fn build(&mut self) -> Flow<Vec<Value>> {
         self.graph.block();
         let inputs = self.set_up()?;
         let (ready, entry) = (self.state.clone(), self.graph.clone());
         let mut flow = Err(Stop::Back(0));
         loop {
             flow = match flow {
-                Err(Stop::Failed(error)) => return Err(error),
+                Err(stop @ (Stop::Failed(_) | Stop::Again)) => return Err(stop),
                 Err(Stop::Back(0)) => {
                     self.graph = entry.clone();
                     self.paths.clear();

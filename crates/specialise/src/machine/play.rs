@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shape::Token;
 use super::{Flow, Machine, Stop};
 use crate::ir::{End, Exit, Op, Operand, Var};
+use crate::kinds::LIST;
+use crate::lessons::Origin;
 use crate::regions::Type;
 use crate::state::{Val, Wait};
 use crate::{Form, Lesson};
@@ -30,6 +32,13 @@ impl Machine<'_> {
             ("_finish", [result]) => return self.finish_numbers(result),
             ("_finish_label", [result]) => {
                 let result = self.boxed(result)?;
+                let whole = [Token::Leaf(result.clone())];
+                let stand_ins = self.reached(&whole, "_StandIn");
+                if !stand_ins.is_empty() {
+                    return Err(self.refute(stand_ins));
+                } else if !self.reached(&whole, "_Interval").is_empty() {
+                    return Err(self.refuse("the result holds a continuous draw", "use `foregone simulate`"));
+                }
                 let label = self.compute(Op::Snapshot, &[&result], Tags::INT)?;
                 return Err(self.finish_with(Form::Label, &[label]));
             }
@@ -54,7 +63,18 @@ impl Machine<'_> {
         if let Some((_, origin)) = unrolled.max().filter(|_| copies > MOST_NODES) {
             return Err(self.learn_of(Lesson::Rolled, origin));
         }
-        if kind.as_int() != Some(CHANCE) && self.holds_unseen_draw(&tokens) {
+        let top_lists: Vec<_> = self.state.top().registers.iter().flat_map(|val| self.origins(val)).collect();
+        for token in &tokens {
+            // The options themselves are carried only to the end of the listing.
+            if let Token::Leaf(list @ Val::Dyn(..)) = token
+                && self.kind(list) == Some(LIST)
+            {
+                self.observations
+                    .carried
+                    .extend(self.origins(list).into_iter().filter(|origin| !top_lists.contains(origin)));
+            }
+        }
+        if kind.as_int() != Some(CHANCE) && !self.reached(&tokens, "_Interval").is_empty() {
             return Err(self.refuse(
                 "a player would see a `random()` value here, which can be any of infinitely many",
                 "compare it before the choice, or draw it after",
@@ -65,27 +85,28 @@ impl Machine<'_> {
         self.pass(Exit::Node, &[kind])
     }
 
-    /// Whether a uniform draw is live, of which only an interval has been settled.
-    fn holds_unseen_draw(&mut self, tokens: &[Token]) -> bool {
-        let mut types: Vec<Type> = Vec::new();
+    /// The origins of the instances of the library's class `name` that `tokens` may lead to.
+    fn reached(&mut self, tokens: &[Token], name: &str) -> Vec<Origin> {
+        let (mut types, mut found): (Vec<Type>, _) = Default::default();
         for token in tokens {
             match *token {
-                Token::Object { kind, .. } if self.kinds.is_library(kind, "_Interval") => return true,
+                Token::Object { kind, origin, .. } if self.kinds.is_library(kind, name) => {
+                    Vec::push(&mut found, origin)
+                }
                 Token::Leaf(Val::Dyn(_, of)) => types.push(of),
                 Token::Leaf(Val::Const(value)) => types.push(self.constant_type(value)),
                 _ => {}
             }
         }
-        let mut seen = FxHashSet::default();
+        let (mut seen, time) = (FxHashSet::default(), self.merges.time());
         while let Some(of) = types.pop() {
-            for id in self.regions.ids(of).into_iter().filter(|&id| seen.insert(id)) {
-                if self.kinds.is_library(self.regions.get(id).kind, "_Interval") {
-                    return true;
-                }
-                types.extend(&self.regions.get(id).slots);
+            if seen.insert(of.objects) {
+                let instances = self.regions.members(of).filter(|region| self.kinds.is_library(region.kind, name));
+                found.extend(instances.map(|region| region.origin));
+                types.push(self.regions.read(of, None, time));
             }
         }
-        false
+        found
     }
 
     pub(super) fn forced_step(&mut self) -> Flow {

@@ -5,8 +5,8 @@ use foregone_runtime::{TUPLE, Tag, Value};
 
 use super::setup::Global;
 use super::{Machine, Specialised};
-use crate::ir::{BlockId, Operand};
-use crate::kinds::Kind;
+use crate::ir::{BlockId, Operand, Place, Var};
+use crate::kinds::{Kind, LIST};
 use crate::state::{EXTRAS, State, Val};
 use crate::view::DEEPEST;
 use crate::{Kinds, Scene, View};
@@ -25,6 +25,12 @@ impl Specialised<'_> {
         let Some(frame) = self.state(block).map(State::top) else { return false };
         let function = self.machine.function(frame.function);
         !function.library && (frame.pc == 0 || matches!(function.code[frame.pc as usize].op, Op::Loop { .. }))
+    }
+
+    /// Where `var` points, if it is surely a list.
+    pub fn list_place(&self, var: Var) -> Option<Place> {
+        let of = *self.machine.object_types.get(&var)?;
+        (self.machine.kind(&Val::Dyn(var, of)) == Some(LIST)).then(|| self.machine.place(of, None))
     }
 
     pub fn scene(&self, block: BlockId) -> Scene {
@@ -48,7 +54,7 @@ impl Machine<'_> {
     }
 
     fn scene(&self, state: &State) -> Scene {
-        let mut scene = Scene { span: self.span_in(state), variables: Vec::new() };
+        let mut scene = Scene { span: self.span_in(state), ..Scene::default() };
         for module in self.program.modules.iter().filter(|module| !module.library) {
             let mut globals: Vec<_> = module.globals.iter().collect();
             globals.sort_by_key(|&(_, global)| global);
@@ -89,6 +95,14 @@ impl Machine<'_> {
         let is_constant_object =
             |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
         let view = self.view(state, val, 0);
+        let reduced = [
+            ("_History", "keeps only what is read of it"),
+            ("_DrawnSet", "is kept as its size, since its members are interchangeable"),
+        ];
+        let is = |class: &str| object.is_some_and(|object| self.kinds.is_library(object.kind, class));
+        scene
+            .stand_ins
+            .extend(reduced.iter().filter(|(class, _)| is(class)).map(|(_, text)| (name.clone(), (*text).to_owned())));
         if is_constant_object(val) || scene.variables.iter().any(|(other, shown)| *other == name && *shown == view) {
             return;
         }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use foregone_lang::bytecode::{Op, Pc};
-use foregone_runtime::Value;
+use foregone_runtime::{Age, Arena, Snapshots, Value};
 
 use super::heap::LONGEST_VIRTUAL;
-use super::{Error, Flow, Machine, Stop};
+use super::{Flow, Machine, Stop};
 use crate::Lesson;
 use crate::kinds::{Kind, LIST};
 use crate::lessons::Origin;
@@ -16,6 +16,9 @@ use crate::state::{State, Val, Virtual};
 const MOST_STEPS: usize = 8_000_000;
 /// The most objects that stay virtual when the play begins.
 const MOST_VIRTUAL: usize = 100;
+
+/// The most objects in memory that the start of the play makes one by one.
+const MOST_WRITTEN: usize = 12;
 
 pub(super) enum Global {
     Constant(Val),
@@ -39,7 +42,7 @@ impl Loop {
 
 impl Machine<'_> {
     /// Runs the model until something is unknown. If that is in a loop, the whole loop is left to the play.
-    pub(super) fn set_up(&mut self) -> Result<Vec<Value>, Error> {
+    pub(super) fn set_up(&mut self) -> Flow<Vec<Value>> {
         self.state.globals = Rc::new(vec![Val::UNBOUND; self.global_slots as usize]);
         self.enter_main();
         let (mut inputs, mut outermost, mut crowded) = (None, None::<Loop>, 1000);
@@ -64,7 +67,7 @@ impl Machine<'_> {
             }
             match self.count_step().and_then(|()| self.step()) {
                 Ok(()) => {}
-                Err(Stop::Failed(error)) => return Err(error),
+                Err(stop @ (Stop::Failed(_) | Stop::Again)) => return Err(stop),
                 Err(Stop::Ended) if !self.paths.is_empty() => self.state = self.paths.remove(0).0,
                 Err(_) => {
                     if std::env::var_os("FOREGONE_DUMP").is_some() {
@@ -196,6 +199,7 @@ impl Machine<'_> {
                 unsafe { self.pool.fill(frozen, &values) };
             }
         }
+        self.restore_homes(&objects, homes)?;
         for id in (0..objects.len()).rev().filter(|&id| homes[id].is_unbound()).collect::<Vec<_>>() {
             let mut items = Vec::new();
             for (index, item) in objects[id].items.iter().enumerate() {
@@ -215,6 +219,53 @@ impl Machine<'_> {
             object.items = items.iter().map(|item| self.moved(item, homes)).collect::<Flow<_>>()?;
         }
         Ok(objects.into_iter().map(Rc::new).collect())
+    }
+
+    /// Where many objects need memory and all are known, makes them from a snapshot instead of by code for each.
+    fn restore_homes(&mut self, objects: &[Virtual], homes: &mut [Val]) -> Flow {
+        let ids: Vec<usize> = (0..objects.len()).filter(|&id| homes[id].is_unbound()).collect();
+        let is_simple = |item: &Val| match item {
+            Val::Virtual(_) => true,
+            _ => {
+                let mut known = true;
+                item.leaves(&mut |leaf| {
+                    known &= leaf.constant().is_some() || matches!(*leaf, Val::Virtual(id) if !homes[id].is_unbound())
+                });
+                known
+            }
+        };
+        if ids.len() <= MOST_WRITTEN || !ids.iter().all(|&id| objects[id].items.iter().all(is_simple)) {
+            return Ok(());
+        }
+        let (mut arena, mut made) = (Arena::default(), vec![None; objects.len()]);
+        for &id in &ids {
+            let Virtual { kind, origin, ref items, .. } = objects[id];
+            let region = self.region(origin, kind, items.len());
+            made[id] = Some((arena.object(kind, items.len(), 0, Age::Old), self.regions.get(region).alone));
+        }
+        for (&id, (object, of)) in ids.iter().zip(made.iter().flatten()) {
+            for (index, item) in objects[id].items.iter().enumerate() {
+                let (value, item_type) = match *item {
+                    Val::Virtual(child) if let Some((child, of)) = made[child] => (Value::object(child), of),
+                    _ => {
+                        let item = self.moved(item, homes)?;
+                        let value = self.as_constant(&item).unwrap_or(Value::UNBOUND);
+                        (value, self.constant_type(value))
+                    }
+                };
+                self.regions.write(*of, Some(index), item_type);
+                // SAFETY: the object was made above, with room for its items.
+                unsafe { (**object).items.add(index).write(value) };
+            }
+        }
+        let roots: Vec<_> = made.iter().flatten().map(|&(object, _)| Value::object(object)).collect();
+        // SAFETY: the objects are in `arena`, or frozen.
+        let snapshot = unsafe { Snapshots::default().take(&roots, self.pool) };
+        self.perform(crate::ir::Op::Restore(roots.len() as u32), &[&Val::int(snapshot as i64)])?;
+        for (index, (&id, &(_, of))) in ids.iter().zip(made.iter().flatten()).enumerate() {
+            homes[id] = self.compute(crate::ir::Op::Restored(index as u32), &[], of)?;
+        }
+        Ok(())
     }
 
     fn moved(&mut self, val: &Val, homes: &[Val]) -> Flow<Val> {

@@ -59,7 +59,9 @@ impl Machine<'_> {
             }
 
             Op::MakeTuple { to, items } => (Some(*to), self.read_all(items).and_then(|items| self.tuple(items))?),
-            Op::MakeList { to, items } => (Some(*to), self.read_all(items).and_then(|items| self.make(LIST, items))?),
+            Op::MakeList { to, items } => {
+                return self.read_all(items).and_then(|items| self.make_list(items, into(to)));
+            }
             Op::MakeFunction { to, function, captures, defaults } => {
                 let mut items: Vec<_> = captures.iter().map(|&cell| self.register(cell)).collect();
                 items.extend(self.read_all(defaults)?);

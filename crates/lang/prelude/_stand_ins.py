@@ -1,0 +1,179 @@
+"""Smaller objects that the compiler tries in place of a list, a set or a draw.
+
+Whatever one of them lacks, or hands to `_must_be_real`, makes the compiler start again with the real thing.
+"""
+
+from _chance import _flip
+from _engine import (
+    _count,
+    _get,
+    _is_number,
+    _is_scalar,
+    _known,
+    _len,
+    _must_be_real,
+    _must_be_real_if_reached,
+    _need,
+    _push,
+    _set,
+    _stand_in_like,
+    _type,
+)
+from _lists import _remove_at
+
+
+class _StandIn:
+    pass
+
+
+class _History(_StandIn):
+    """A list that only grows, as the few things that are read of it. Each of its needs is a name and a value."""
+
+    def __init__(self, items, needs):
+        self._needs = needs
+        self._length = 0
+        self._folds = [0 if name == "sum" or name == "count" else set() if name == "set" else [] for name, _ in needs]
+        for item in items:
+            self.append(item)
+
+    def append(self, item):
+        self._length += 1
+        for index in _count(0, _len(self._needs), 1):
+            (name, value), fold = self._needs[index], self._folds[index]
+            if name == "first" or name == "last":
+                _push(fold, item)
+                if _len(fold) > value:
+                    _remove_at(fold, value if name == "first" else 0)
+            elif name == "set" and (_type(item) is _Drawn or _is_fixed(item)):
+                fold.add(item)
+            elif name == "count" and _is_fixed(item):
+                _set(self._folds, index, fold + (item == value))
+            elif name == "set" or name == "count" or not _is_number(item):
+                _must_be_real(self)
+            elif name == "sum":
+                _set(self._folds, index, fold + item)
+            else:
+                _push(fold, item)
+                fold.sort()
+                if _len(fold) > value:
+                    _remove_at(fold, value if name == "lowest" else 0)
+
+    def extend(self, items):
+        for item in items:
+            self.append(item)
+
+    def __iadd__(self, items):
+        self.extend(items)
+        return self
+
+    def _fold(self, name, value=None):
+        return _get(self._folds, _need(self, (name, value)))
+
+    def __len__(self):
+        return self._length
+
+    def __bool__(self):
+        return self._length > 0
+
+    def __getitem__(self, index):
+        return _from_an_end(self, index, "first", "last")
+
+    def count(self, item):
+        return self._fold("count", item)
+
+    def __contains__(self, item):
+        return self.count(item) > 0 if _known(item) else item in self._fold("set")
+
+    def _sum(self):
+        return self._fold("sum")
+
+    def _extremes(self, highest):
+        return self._fold("highest" if highest else "lowest", 1)
+
+    def _members(self):
+        return self._fold("set").copy()
+
+    def _sorted(self, reverse):
+        view = _stand_in_like(_SortedHistory, self)
+        view._history, view._length, view._reverse = self, self._length, reverse
+        return view
+
+
+def _is_fixed(item):
+    """Whether `item` cannot change after it is appended."""
+    return all([_is_fixed(part) for part in item]) if _type(item) is tuple else _is_scalar(item)
+
+
+def _from_an_end(history, index, first, last, reverse=False):
+    """An item or a slice, from the fold that holds that end of the list."""
+    if _type(index) is not slice:
+        if not _known(index) or _type(index) is not int:
+            _must_be_real(history)
+        name, length = (last, -index) if index < 0 else (first, index + 1)
+    elif not (_known((index.start, index.stop, index.step)) and index.step is None):
+        _must_be_real(history)
+    elif (index.start or 0) < 0 and (index.stop is None or index.stop < 0):
+        name, length = last, -index.start
+    elif (index.start or 0) >= 0 and index.stop is not None and index.stop >= 0:
+        name, length = first, index.stop
+    else:
+        _must_be_real(history)
+    fold = history._fold(name, length)
+    return (fold[::-1] if reverse else fold)[index]
+
+
+class _SortedHistory(_StandIn):
+    def __getitem__(self, index):
+        if self._history._length != self._length:
+            _must_be_real_if_reached(self)
+        if not _known(self._reverse):
+            _must_be_real(self)
+        first, last = ("highest", "lowest") if self._reverse else ("lowest", "highest")
+        return _from_an_end(self._history, index, first, last, self._reverse)
+
+
+class _Drawn(_StandIn):
+    """A uniform draw of which nothing is settled but whether it is in one set. `_source` tells what it is drawn from."""
+
+    def _of(self, source, size):
+        self._source, self._size, self._home, self._member, self._stamp = source, size, None, False, 0
+        return self
+
+
+class _DrawnSet(_StandIn):
+    """A set of draws from one source, as its size."""
+
+    def _start(self):
+        self._source, self._length = None, 0
+
+    def __len__(self):
+        return self._length
+
+    def __bool__(self):
+        return self._length > 0
+
+    def __contains__(self, draw):
+        if _type(draw) is not _Drawn:
+            _must_be_real(self)
+        if draw._home is None:
+            if self._length > 0 and self._source != draw._source:
+                _must_be_real_if_reached(self)
+            draw._member = self._length == draw._size or (self._length > 0 and _flip(self._length, draw._size))
+            draw._home, draw._stamp = self, 0 if draw._member else self._length
+        elif draw._home is not self or (not draw._member and draw._stamp != self._length):
+            _must_be_real_if_reached(self)
+        return draw._member
+
+    def add(self, draw):
+        if draw not in self:
+            self._source, self._length = draw._source, self._length + 1
+            draw._member, draw._stamp = True, 0
+
+    def copy(self):
+        copy = _stand_in_like(_DrawnSet, self)
+        copy._source, copy._length = self._source, self._length
+        return copy
+
+
+# The compiler makes one in place of a list display.
+_rt_history = _History

@@ -1,0 +1,154 @@
+//! Reductions that replace an object by a smaller one from the library, such as a list by its length and its sum.
+//!
+//! A plain build suggests where to try one. The model then runs on the stand-in, and anything that the stand-in cannot
+//! answer refutes it: the compiler starts again without. So one that survives is right, however the model is written.
+
+use foregone_lang::Datum;
+use rustc_hash::FxHashSet;
+
+use super::emit::Case;
+use super::{Flow, Machine, Stop};
+use crate::Lesson;
+use crate::ir::Exit;
+use crate::kinds::{ClassId, Kind, LIST};
+use crate::lessons::Origin;
+use crate::state::{Extra, Val, Wait};
+
+/// What a build has seen that bears on stand-ins.
+#[derive(Default)]
+pub(super) struct Observations {
+    /// Lists in memory that are appended to, that are changed otherwise, and that a branch of the play finds live.
+    pub(super) grown: FxHashSet<Origin>,
+    pub(super) altered: FxHashSet<Origin>,
+    pub(super) carried: FxHashSet<Origin>,
+    /// Sets that get a member which is not known.
+    filled: FxHashSet<Origin>,
+}
+
+impl Machine<'_> {
+    /// Learns which stand-ins are worth a try after this build. Returns whether any are new.
+    pub(super) fn suggest_stand_ins(&mut self) -> bool {
+        let Observations { grown, altered, carried, filled } = std::mem::take(&mut self.observations);
+        let enabled = |reduction| !self.settings.simulating && !self.settings.without.contains(&reduction);
+        // The lists of a stand-in get none themselves.
+        let lists = enabled("histories") && self.lessons.learn(Lesson::HistoriesTried);
+        let sets = enabled("labels") && self.settings.kind == foregone_lang::Kind::Chance;
+        let lists = carried.iter().filter(|origin| lists && grown.contains(origin) && !altered.contains(origin));
+        let mut new = false;
+        for &origin in filled.iter().filter(|_| sets) {
+            new |= self.lessons.try_stand_in(origin) | self.lessons.learn(Lesson::LazyDraws);
+        }
+        lists.fold(new, |new, &origin| new | self.lessons.try_stand_in(origin))
+    }
+
+    fn stands_in_at(&self, origin: Origin) -> bool {
+        self.lessons.has(Lesson::StandIn(origin)) && !self.lessons.has(Lesson::Refuted(origin))
+    }
+
+    pub(super) fn origins(&self, val: &Val) -> Vec<Origin> {
+        match *val {
+            Val::Virtual(id) => vec![self.state.objects[id].origin],
+            Val::Dyn(_, of) => self.regions.members(of).map(|region| region.origin).collect(),
+            Val::Const(value) => self.regions.members(self.constant_type(value)).map(|region| region.origin).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn refute(&mut self, origins: Vec<Origin>) -> Stop {
+        if std::env::var_os("FOREGONE_DUMP").is_some() {
+            eprintln!(
+                "REFUTE {:?}",
+                self.state
+                    .frames
+                    .iter()
+                    .map(|frame| (&self.function(frame.function).name, frame.pc))
+                    .collect::<Vec<_>>()
+            );
+        }
+        origins.into_iter().for_each(|origin| _ = self.lessons.learn(Lesson::Refuted(origin)));
+        Stop::Again
+    }
+
+    /// Refutes `val` if it is a stand-in, as it has been asked something that only the real value can answer.
+    pub(super) fn must_be_real(&mut self, val: &Val) -> Flow {
+        if self.lessons.has(Lesson::HistoriesTried) | self.lessons.has(Lesson::LazyDraws)
+            && self.may_be(val, "_StandIn")
+        {
+            self.family(val)?;
+            return Err(self.refute(self.origins(val)));
+        }
+        Ok(())
+    }
+
+    fn stand_in(&mut self, origin: Origin, class: ClassId) -> Flow<Val> {
+        let kind = self.kinds.id(Kind::Instance(class));
+        self.make_at(origin, kind, vec![Val::UNBOUND; self.kinds.class(class).fields.len()])
+    }
+
+    /// A list display.
+    pub(super) fn make_list(&mut self, items: Vec<Val>, wait: Wait) -> Flow {
+        let origin = self.origin().then(LIST.into());
+        let (true, Wait::Result(to)) = (self.stands_in_at(origin), wait) else {
+            return self.make(LIST, items).map(|list| self.state.deliver(wait, list));
+        };
+        let class = self.builtin_class("_rt_history").ok_or_else(|| self.refute(vec![origin]))?;
+        let needs = self.lessons.needs(origin).to_vec();
+        let needs = self.constant_argument(&Datum::Tuple(needs))?;
+        let (history, init) =
+            (self.stand_in(origin, class)?, self.class_attribute(class, "__init__").ok_or(Stop::Ended)?);
+        self.call(&init, vec![history.clone(), Val::Tuple(items.into()), needs].into(), Wait::Instance(to))?;
+        let caller = self.state.frames.len() - 2;
+        std::rc::Rc::make_mut(&mut self.state.frames[caller]).set_extra(Extra::Spare, history);
+        Ok(())
+    }
+
+    pub(super) fn on_stand_ins(&mut self, name: &str, arguments: &[Val]) -> Flow<Option<Val>> {
+        Ok(Some(match (name, arguments) {
+            ("_new_or_stand_in", [real, class]) => {
+                let (Some(real), Some(class)) = (self.as_class(real), self.as_class(class)) else { return Ok(None) };
+                let origin = self.origin();
+                self.stand_in(origin, if self.stands_in_at(origin) { class } else { real })?
+            }
+            ("_lazy_draw", [class]) => match self.as_class(class) {
+                Some(class)
+                    if self.lessons.has(Lesson::LazyDraws) && !self.lessons.has(Lesson::Refuted(self.line())) =>
+                {
+                    self.stand_in(self.line(), class)?
+                }
+                _ => Val::NONE,
+            },
+            ("_stand_in_like", [class, other]) => match (self.as_class(class), &self.origins(other)[..]) {
+                (Some(class), &[origin]) => self.stand_in(origin, class)?,
+                _ => return Err(self.refute(self.origins(other))),
+            },
+            ("_stands_in", [val]) if !self.may_be(val, "_StandIn") => Val::bool(false),
+            ("_stands_in", [val]) => {
+                Val::bool(matches!(self.family(val)?, Case::Object(kind) if self.kinds.is_library(kind, "_StandIn")))
+            }
+            ("_must_be_real", [val]) => self.must_be_real(val).map(|()| Val::NONE)?,
+            ("_must_be_real_if_reached", [val]) => match self.origins(val)[..] {
+                [origin] if !self.setting_up => return Err(self.finish(Exit::Learn(Lesson::Refuted(origin)), &[])),
+                _ => return Err(self.refute(self.origins(val))),
+            },
+            ("_suggest_stand_in", [set]) => {
+                self.observations.filled.extend(self.origins(set));
+                Val::NONE
+            }
+            ("_need", [history, need]) => {
+                let origins = self.origins(history);
+                let (Some(need), &[origin]) = (self.as_datum(need), &origins[..]) else {
+                    return Err(self.refute(origins));
+                };
+                Val::int(self.lessons.need(origin, need).ok_or(Stop::Again)? as i64)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn as_datum(&self, val: &Val) -> Option<Datum> {
+        match val {
+            Val::Tuple(items) => items.iter().map(|item| self.as_datum(item)).collect::<Option<_>>().map(Datum::Tuple),
+            _ => self.pool.datum(val.constant()?),
+        }
+    }
+}
