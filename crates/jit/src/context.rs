@@ -54,6 +54,7 @@ pub struct Context {
     pub(crate) known: *const u32,
     pub(crate) known_len: usize,
     pub(crate) seen: *mut u8,
+    pub(crate) random: u64,
     pub(crate) arena: Arena,
 
     pub(crate) edges: *mut Vec<u64>,
@@ -63,7 +64,6 @@ pub struct Context {
     mark: Mark,
     snapshots: Snapshots,
     handles: FxHashMap<Value, u64>,
-    pub(crate) random: fastrand::Rng,
     pick: Option<Pick>,
     pub(crate) picks: Vec<Vec<Pick>>,
 }
@@ -93,7 +93,7 @@ impl Context {
             build: build.clone(),
             snapshots: Snapshots::default(),
             handles: FxHashMap::default(),
-            random: fastrand::Rng::with_seed(0),
+            random: 0,
             pick: None,
             picks: Vec::new(),
         }
@@ -242,10 +242,6 @@ pub(crate) unsafe extern "C" fn snapshot(context: &mut Context, roots: u64, _: u
 pub(crate) extern "C" fn restore(context: &mut Context, snapshot: u64, roots: u64) -> u64 {
     context.snapshots.restore(snapshot, &mut context.buffer[..roots as usize], &context.build.pool, &mut context.arena);
     0
-}
-
-pub(crate) extern "C" fn random(context: &mut Context, bound: u64, _: u64) -> u64 {
-    if bound == 0 { Value::inexact(context.random.f64()).bits } else { context.random.u64(..bound) }
 }
 
 /// Notes the label of the option that begins. Its leaves are the values.

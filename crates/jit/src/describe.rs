@@ -62,7 +62,8 @@ impl Native {
     /// A position of an impartial game, as the model would write it.
     pub fn call(&self, state: &[u64]) -> String {
         let span = self.build.machine.sites[self.layout.site(state)].scene.span;
-        let function = self.build.model.program.functions.iter().find(|function| function.span == span);
+        let function =
+            self.build.model.program.functions.iter().find(|function| function.generator && function.span == span);
         let arguments: Vec<_> = self.variables(state).iter().map(|(_, value)| value.to_string()).collect();
         format!("{}({})", function.map_or("game", |function| &function.name), arguments.join(", "))
     }

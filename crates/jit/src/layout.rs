@@ -31,6 +31,11 @@ impl Placement {
         (bits & self.mask()).wrapping_add(self.low as u64)
     }
 
+    /// The least and the greatest value that fit, unless they wrap round.
+    pub(crate) fn bounds(self) -> Option<(i64, i64)> {
+        Some((self.low, self.low.checked_add(self.mask().try_into().ok()?)?))
+    }
+
     pub(crate) fn fits(self, value: i64) -> bool {
         value.wrapping_sub(self.low) as u64 <= self.mask()
     }

@@ -76,7 +76,8 @@ impl Simulator {
     /// the same plays. Many threads may call it at once.
     pub fn run(&self, seed: u64, trials: usize, out: &mut Vec<f64>) -> Result<(), Interruption> {
         let (mut context, mut edge) = (Context::new(&self.build), Vec::new());
-        context.random.seed(seed);
+        // Scrambled, so that nearby seeds start far apart.
+        context.random = fastrand::Rng::with_seed(seed).u64(..);
         for _ in 0..trials {
             edge.clear();
             // SAFETY: the code and the context are of one build, and its one case has no inputs.

@@ -51,7 +51,7 @@ def _one_of(kind, options):
 def _flip(yes, total):
     """True in `yes` cases out of `total`, of which some are and some aren't."""
     if _simulating():
-        return _random(0) * total < yes
+        return (_random(total) if _surely_int(total) else _random(0) * total) < yes
     _node(_CHANCE)
     if _fork(yes, True):
         return True

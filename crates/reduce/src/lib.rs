@@ -18,6 +18,7 @@ use foregone_runtime::{Pool, Tags};
 use foregone_specialise::ir::{Exit, Op, Operand};
 use foregone_specialise::{Form, Lessons, Specialised};
 
+pub use ranges::Bounds;
 pub use site_code::Code;
 pub use sites::{Field, Site};
 

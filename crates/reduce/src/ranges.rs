@@ -1,7 +1,8 @@
 //! Bounds on integers, from constants and from the branches that lead to a block.
 
 use foregone_runtime::{IntOp, Pool, Tags};
-use foregone_specialise::ir::{BlockId, Exit, Instruction, Op, Operand, Var};
+use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Var};
+use rustc_hash::FxHashMap;
 
 use crate::flow::{Dominators, Flow};
 
@@ -58,16 +59,19 @@ pub(crate) struct Ranges<'a> {
     dominators: Dominators,
     ranges: Vec<Range>,
     bounds: Vec<Vec<Bound>>,
+    inputs: Vec<Range>,
 }
 
 impl<'a> Ranges<'a> {
-    pub(crate) fn new(flow: &'a Flow, pool: &Pool) -> Self {
+    /// `inputs` bounds the first parameters of block 0.
+    pub(crate) fn new(flow: &'a Flow, inputs: &[Range], pool: &Pool) -> Self {
         let (count, dominators) = (flow.graph.tags.len(), Dominators::new(&flow.order, &flow.predecessors));
         let mut found = Self {
             flow,
             dominators,
             ranges: vec![Range::EMPTY; count],
             bounds: (0..count).map(|_| Vec::new()).collect(),
+            inputs: inputs.to_vec(),
         };
         flow.order.iter().for_each(|&block| found.add_bounds(block));
         let mut changes = vec![0; count];
@@ -133,15 +137,29 @@ impl<'a> Ranges<'a> {
             for (index, &var) in block.parameters.iter().enumerate() {
                 let incoming =
                     flow.incoming(id, index).map(|(from, argument)| self.at(argument, from)).reduce(Range::join);
-                let range = merge(var, self.ranges[var.index()], incoming.unwrap_or(Range::ALL));
+                let range = merge(
+                    var,
+                    self.ranges[var.index()],
+                    incoming.or(self.inputs.get(index).copied()).unwrap_or(Range::ALL),
+                );
                 changed |= std::mem::replace(&mut self.ranges[var.index()], range) != range;
             }
             for (to, instruction) in block.code.iter().filter_map(|each| Some((each.to?, each))) {
                 let is_bool = flow.graph.tags[to.index()] == Tags::BOOL;
-                self.ranges[to.index()] = if is_bool { Range::new(0, 1) } else { self.result(instruction, id, pool) };
+                self.ranges[to.index()] =
+                    if is_bool { self.truth(instruction, id) } else { self.result(instruction, id, pool) };
             }
         }
         changed
+    }
+
+    fn truth(&self, Instruction { op, operands, .. }: &Instruction, block: BlockId) -> Range {
+        let Op::Int(op @ (IntOp::Less | IntOp::LessOrEqual | IntOp::Below), _) = *op else { return Range::new(0, 1) };
+        let (a, b) = (self.at(operands[0], block), self.at(operands[1], block));
+        let gap = i128::from(op != IntOp::LessOrEqual);
+        let holds =
+            a.high < UNBOUNDED && b.low > -UNBOUNDED && a.high + gap <= b.low && (op != IntOp::Below || a.low >= 0);
+        if a == Range::EMPTY || b == Range::EMPTY { Range::EMPTY } else { Range::new(holds.into(), 1) }
     }
 
     fn result(&self, Instruction { op, operands, .. }: &Instruction, block: BlockId, pool: &Pool) -> Range {
@@ -173,12 +191,46 @@ impl<'a> Ranges<'a> {
                 let corners = [a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high];
                 corners.into_iter().map(|corner| Range::new(corner, corner)).fold(Range::EMPTY, Range::join)
             }
+            IntOp::ShiftLeft if b.low >= 0 && b.high < 62 => {
+                Range::new(a.low.min(a.low << b.high), a.high.max(a.high << b.high))
+            }
             IntOp::Min => Range::new(a.low.min(b.low), a.high.min(b.high)),
             IntOp::Max => Range::new(a.low.max(b.low), a.high.max(b.high)),
             IntOp::Modulo | IntOp::And if b.low >= 0 => Range::new(0, moved(b.high, -i128::from(op == IntOp::Modulo))),
             IntOp::FloorDivide | IntOp::ShiftRight if b.low >= 0 => Range::new(a.low.min(0), a.high.max(0)),
             IntOp::CountOnes | IntOp::TrailingZeros | IntOp::LeadingZeros => Range::new(0, 64),
             _ => Range::ALL,
+        }
+    }
+}
+
+/// The least and the greatest value of words in the blocks of some code, where both are known.
+pub struct Bounds(FxHashMap<(BlockId, Var), (i64, i64)>);
+
+impl Bounds {
+    /// `inputs` gives the same for the parameters of block 0.
+    pub fn new(graph: &Graph, inputs: &[Option<(i64, i64)>], pool: &Pool) -> Self {
+        let flow = Flow::new(graph);
+        let inputs: Vec<_> = inputs
+            .iter()
+            .map(|input| input.map_or(Range::ALL, |(low, high)| Range::new(low.into(), high.into())))
+            .collect();
+        let ranges = Ranges::new(&flow, &inputs, pool);
+        let used = flow.instructions().flat_map(|(block, each)| {
+            each.operands.iter().filter_map(|operand| operand.var()).chain(each.to).map(move |var| (block, var))
+        });
+        let known = used.filter(|(_, var)| graph.tags[var.index()].within(Tags::WORD)).filter_map(|(block, var)| {
+            let Range { low, high } = ranges.at(Operand::Var(var), block);
+            (-UNBOUNDED < low && low <= high && high < UNBOUNDED).then_some(((block, var), (low as i64, high as i64)))
+        });
+        Self(known.collect())
+    }
+
+    /// Of an operand or a result of an instruction in `block`.
+    pub fn of(&self, operand: Operand, block: BlockId) -> Option<(i64, i64)> {
+        match operand {
+            Operand::Const(value) => value.as_int().map(|value| (value, value)),
+            Operand::Var(var) => self.0.get(&(block, var)).copied(),
         }
     }
 }

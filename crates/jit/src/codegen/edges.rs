@@ -67,7 +67,11 @@ impl Emitter<'_> {
                 _ => {
                     let bits = self.bits(field);
                     let offset = self.builder.ins().iadd_imm_s(bits, placement.low.wrapping_neg());
-                    if placement.width < 64 {
+                    let fits = self
+                        .bounds(field)
+                        .zip(placement.bounds())
+                        .is_some_and(|(own, room)| room.0 <= own.0 && own.1 <= room.1);
+                    if placement.width < 64 && !fits {
                         misfits.push(self.builder.ins().ushr_imm_u(offset, i64::from(placement.width)));
                     }
                     // The parts are joined by exclusive or, so flipping one is a change to the constant.
@@ -123,7 +127,8 @@ impl Emitter<'_> {
             }
             _ if self.plan.variant == Variant::Simulating => return self.call(context::to_double, tag, bits),
             Some(value) => return self.constant(context::number(value, &self.plan.build.pool).word()),
-            None if tags == Tags::BOOL => return bits,
+            // Known bounds are within those of a small number.
+            None if self.bounds(operand).is_some() => return bits,
             None if !tags.meets(Tags::WORD) => return self.call(context::to_number, tag, bits),
             None => {}
         }

@@ -12,12 +12,18 @@ use super::Emitter;
 impl Emitter<'_> {
     pub(super) fn integer(&mut self, op: IntOp, check: Option<Lesson>, left: Operand, right: Operand) -> Value {
         let (a, b, known) = (self.bits(left), self.bits(right), right.constant().map(|value| value.bits as i64));
+        let (own, other) = (self.bounds(left), self.bounds(right));
+        let is_natural = own.is_some_and(|(low, _)| low >= 0) && other.is_some_and(|(low, _)| low > 0);
+        let is_short = other.is_some_and(|(low, high)| low >= 0 && high < 64);
         let ins = self.builder.ins();
         let (result, overflow) = match op {
             IntOp::Add if check.is_some() => ins.sadd_overflow(a, b),
             IntOp::Subtract if check.is_some() => ins.ssub_overflow(a, b),
             IntOp::Multiply if check.is_some() => ins.smul_overflow(a, b),
-            IntOp::ShiftLeft => return self.shift_left(a, b, known, check),
+            IntOp::Modulo if is_natural => return ins.urem(a, b),
+            IntOp::FloorDivide if is_natural => return ins.udiv(a, b),
+            IntOp::ShiftRight if is_short => return ins.sshr(a, b),
+            IntOp::ShiftLeft => return self.shift_left(a, b, is_short, check),
             IntOp::FloorDivide => return self.floor_divide(a, b, known, check),
             _ => return self.unchecked(op, a, b, known),
         };
@@ -40,8 +46,8 @@ impl Emitter<'_> {
             IntOp::TrailingZeros => return ins.ctz(a),
             IntOp::LeadingZeros => return ins.clz(a),
             IntOp::ShiftRight => {
-                let most = ins.iconst(I64, known.map_or(63, |count| count.min(63)));
-                let count = if known.is_some() { most } else { self.builder.ins().umin(b, most) };
+                let most = ins.iconst(I64, 63);
+                let count = self.builder.ins().umin(b, most);
                 return self.builder.ins().sshr(a, count);
             }
             IntOp::Modulo => {
@@ -87,9 +93,9 @@ impl Emitter<'_> {
         self.builder.ins().iadd(quotient, correction)
     }
 
-    fn shift_left(&mut self, a: Value, b: Value, known: Option<i64>, check: Option<Lesson>) -> Value {
+    fn shift_left(&mut self, a: Value, b: Value, is_short: bool, check: Option<Lesson>) -> Value {
         let mut result = self.builder.ins().ishl(a, b);
-        if !known.is_some_and(|count| count < 64) {
+        if !is_short {
             let (short, zero) = (self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, b, 64), self.constant(0));
             result = self.builder.ins().select(short, result, zero);
         }

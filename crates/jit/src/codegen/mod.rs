@@ -5,6 +5,7 @@
 mod edges;
 mod heap;
 mod integers;
+mod random;
 
 use std::mem::offset_of;
 
@@ -13,8 +14,8 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData, SigRef, Signature};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use foregone_reduce::Code;
-use foregone_runtime::{Tag, Tags, Value};
+use foregone_reduce::{Bounds, Code};
+use foregone_runtime::{IntOp, Tag, Tags, Value};
 use foregone_specialise::Lesson;
 use foregone_specialise::ir::{BlockId, End, Exit, Graph, Instruction, Op, Operand, Target, Var};
 
@@ -74,6 +75,8 @@ struct Emitter<'a> {
     blocks: Vec<Option<clif::Block>>,
     /// The blocks that only return a status.
     exits: Vec<(Status, clif::Block)>,
+    bounds: Bounds,
+    current: BlockId,
     in_option: bool,
     out: Variable,
     node: Variable,
@@ -94,6 +97,8 @@ pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::F
     let (context, input) = (builder.block_params(entry)[0], builder.block_params(entry)[1]);
     let [out, node, fuel, strength] = [(); 4].map(|()| builder.declare_var(I64));
     let graph = &code.graph;
+    let fields: Vec<_> =
+        site.iter().flat_map(|&site| &plan.layout.placements[site]).map(|place| place.bounds()).collect();
     let mut emitter = Emitter {
         plan,
         graph,
@@ -105,6 +110,8 @@ pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::F
         words: vec![None; graph.tags.len()],
         blocks: vec![None; graph.blocks.len()],
         exits: Vec::new(),
+        bounds: Bounds::new(graph, &fields, &plan.build.pool),
+        current: 0,
         in_option: false,
         out,
         node,
@@ -159,7 +166,7 @@ impl Emitter<'_> {
             let mut id = first;
             loop {
                 let block = &self.graph.blocks[id];
-                self.in_option = code.in_option[id];
+                (self.current, self.in_option) = (id, code.in_option[id]);
                 block.code.iter().for_each(|instruction| self.instruction(instruction));
                 match &block.end.targets[..] {
                     [next] if entries[next.block] == 1 && next.arguments.is_empty() => id = next.block,
@@ -198,6 +205,10 @@ impl Emitter<'_> {
             (_, Some(tag)) => self.constant(tag as u64),
             (Operand::Var(var), None) => self.words[var.index()].and_then(|words| words.tag).expect("its tag varies"),
         }
+    }
+
+    fn bounds(&self, operand: Operand) -> Option<(i64, i64)> {
+        self.bounds.of(operand, self.current)
     }
 
     fn varies(&self, var: Var) -> bool {
@@ -360,7 +371,10 @@ impl Emitter<'_> {
     fn instruction(&mut self, Instruction { to, op, operands }: &Instruction) {
         let Some(to) = *to else { return self.effect(*op, operands) };
         let bits = match *op {
-            Op::Int(op, check) => self.integer(op, check, operands[0], operands[1]),
+            Op::Int(op, check) => {
+                let fits = op != IntOp::FloorDivide && self.bounds(Operand::Var(to)).is_some();
+                self.integer(op, check.filter(|_| !fits), operands[0], operands[1])
+            }
             Op::Is(tags) => self.has_tag(operands[0], tags),
             Op::IsKind(kind) => self.is_kind(operands[0], kind),
             Op::Same => {
@@ -406,8 +420,7 @@ impl Emitter<'_> {
                 self.call_with(context::snapshot, operands.len() as u64, 0)
             }
             Op::Random => {
-                let bound = self.bits(operands[0]);
-                let bits = self.call(context::random, bound, bound);
+                let bits = self.random(operands[0]);
                 return self.define(to, bits, |emitter| emitter.constant(Value::inexact(0.0).tag));
             }
             Op::Tired => {
@@ -428,6 +441,7 @@ impl Emitter<'_> {
 
     fn effect(&mut self, op: Op, operands: &[Operand]) {
         match op {
+            Op::Guard(_) if self.bounds(operands[0]).is_some_and(|(low, _)| low > 0) => {}
             Op::Guard(lesson) => {
                 let holds = self.bits(operands[0]);
                 self.exit_if(holds, false, self.status(lesson));

@@ -111,7 +111,7 @@ type Report = (Vec<(Name, String)>, Vec<(Name, Span)>);
 pub(crate) fn apply(flow: &Flow, sites: &mut [Site], play: &Specialised, settings: Settings) -> Report {
     let mut obstacles = Vec::new();
     if settings.enables("counters") {
-        let ranges = Ranges::new(flow, settings.pool);
+        let ranges = Ranges::new(flow, &[], settings.pool);
         counters::saturate(flow, &ranges, sites);
         differences::align(flow, &ranges, sites);
     }

@@ -143,10 +143,16 @@ impl Machine<'_> {
         }
     }
 
-    /// The instruction that made `val`, if it is in the current block.
+    /// The instruction that made `val`, if it is a recent one.
     fn definition(&self, val: &Val) -> Option<(Op, Vec<Val>)> {
         let &Val::Dyn(var, _) = val else { return None };
-        let made = self.graph.blocks[self.block].code.iter().rev().take(64).find(|made| made.to == Some(var))?;
+        let made = self.graph.blocks[..=self.block]
+            .iter()
+            .rev()
+            .take(8)
+            .flat_map(|block| block.code.iter().rev())
+            .take(64)
+            .find(|made| made.to == Some(var))?;
         let as_val = |&operand: &Operand| match operand {
             Operand::Var(var) => Val::Dyn(var, self.graph.tags_of(operand).into()),
             Operand::Const(value) => Val::Const(value),

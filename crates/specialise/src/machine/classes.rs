@@ -1,5 +1,6 @@
 //! Classes and their instances.
 
+use foregone_lang::Fault;
 use foregone_lang::bytecode::{Name, Op, Operand, Register};
 use foregone_runtime::Tags;
 
@@ -97,19 +98,19 @@ impl Machine<'_> {
         wait: Wait,
     ) -> Flow {
         if !self.setting_up {
-            return Err(self.refuse("this class is defined after the play has begun", "move it to the top of the file"));
+            let fault = Fault::new("this class is defined after the play has begun", self.span());
+            let fault = fault.with_help("move it to the top of the file");
+            // For one case alone, set-up may get further.
+            return Err(if self.settings.cases.len() > 1 { Self::fail(fault) } else { self.fault(fault) });
         }
         let Some(bases) = bases.iter().map(|base| self.as_class(base)).collect::<Option<Vec<_>>>() else {
-            return Err(Self::fail(foregone_lang::Fault::new("a base of this class is not a class", self.span())));
+            return Err(Self::fail(Fault::new("a base of this class is not a class", self.span())));
         };
         let library = self.function(self.state.top().function).library;
         let native =
             bases.iter().map(|&base| self.kinds.class(base)).find(|base| base.library && NATIVE.contains(&&*base.name));
         if let (Some(base), false) = (native, library) {
-            let fault = foregone_lang::Fault::new(
-                format!("classes derived from `{}` are not supported", base.name),
-                self.span(),
-            );
+            let fault = Fault::new(format!("classes derived from `{}` are not supported", base.name), self.span());
             return Err(Self::fail(fault.with_help(format!("keep the {} in an attribute", base.name))));
         }
 

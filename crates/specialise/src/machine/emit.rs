@@ -121,7 +121,7 @@ impl Machine<'_> {
 
     /// Ends the current block with one target, and goes on there.
     pub(super) fn pass(&mut self, exit: Exit, operands: &[&Val]) -> Flow {
-        let operands = self.operands(operands)?;
+        let operands = if operands.is_empty() && !self.setting_up { Vec::new() } else { self.operands(operands)? };
         let next = self.new_block(Some(self.state.clone()));
         self.graph.blocks[self.block].end = End::new(exit, &operands, &[next]);
         self.block = next;

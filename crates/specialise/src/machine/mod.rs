@@ -24,13 +24,13 @@ mod subscripts;
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use foregone_lang::bytecode::{Function, FunctionId, Program};
+use foregone_lang::bytecode::{Function, FunctionId, Pc, Program};
 use foregone_lang::{Datum, Fault, Span};
 use foregone_runtime::{Pool, Value};
 use rustc_hash::FxHashMap;
 
-use crate::code::Code;
-use crate::ir::{BlockId, Graph, Var};
+use crate::code::{self, Code};
+use crate::ir::{BlockId, Exit, Graph, Var};
 use crate::kinds::{ClassId, KindId, Kinds};
 use crate::lessons::Origin;
 use crate::regions::{Regions, Type};
@@ -230,6 +230,7 @@ impl<'a> Machine<'a> {
         loop {
             if let Some(from) = self.state.came_from.take() {
                 self.arrive(from)?;
+                self.end_statement(from)?;
             }
             self.work += 1;
             self.count_step()?;
@@ -239,6 +240,14 @@ impl<'a> Machine<'a> {
             }
             self.step()?;
         }
+    }
+
+    /// Starts a block after one of the model's variables is set, so that a state can be kept there.
+    fn end_statement(&mut self, from: Pc) -> Flow {
+        let function = self.function(self.state.top().function);
+        let mut written = function.code.get(from as usize).into_iter().flat_map(|before| code::written(&before.op));
+        let is_set = !function.library && written.any(|register| function.registers[register.0 as usize].is_some());
+        if is_set && !self.graph.blocks[self.block].code.is_empty() { self.pass(Exit::Jump, &[]) } else { Ok(()) }
     }
 
     fn count_step(&mut self) -> Flow {
