@@ -43,6 +43,24 @@ impl Answer {
             leaves: None,
         }
     }
+
+    /// The graph method's answer to a duel that is sure to end with so many half points for the first player.
+    pub(crate) fn certain_duel(half_points: u8, numbers: &Numbers, case: usize, states: u64) -> Result<Self, Error> {
+        let value =
+            |halves: u8| Value::new(Quantity::Finite(RBig::from_parts(halves.into(), 2_u8.into())), numbers, case);
+        let winner = [Winner::Second, Winner::Nobody, Winner::First][usize::from(half_points)];
+        let answer = Self::new(vec![value(half_points)?], Method::Graph, states);
+        Ok(Self { winner: Some(winner), draw: Some(value(2 * (half_points % 2))?), ..answer })
+    }
+
+    /// Cuts the bounds of a value that is a probability down to what it can be.
+    pub(crate) fn clamp_probability(&mut self) {
+        if let [Value::Bounds { high, .. }] = &mut self.values[..]
+            && *high > RBig::ONE
+        {
+            *high = RBig::ONE;
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

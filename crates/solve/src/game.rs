@@ -69,6 +69,13 @@ pub struct Shape {
     pub descending: bool,
 }
 
+impl Shape {
+    /// Whether a finite value lies from 0 to 1.
+    pub(crate) fn has_probability(self) -> bool {
+        self.boolean && self.kind != Kind::Count || self.kind == Kind::Duel
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// The expected sum of the rewards.

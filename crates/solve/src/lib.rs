@@ -34,11 +34,13 @@ pub fn solve<G: Game>(game: &G, cases: usize, options: &Options, budget: &Budget
     if let Some(answers) = search::solve(game, cases, options, budget)? {
         return Ok(answers);
     }
-    if let Some(answers) = graph::solve_truncated(game, cases, options, budget)? {
-        return Ok(answers);
+    let mut answers = match graph::solve_truncated(game, cases, options, budget)? {
+        Some(answers) => answers,
+        None => stream::solve(game, cases, options, budget)?
+            .map_or_else(|| graph::solve(game, cases, options, budget), Ok)?,
+    };
+    if game.shape().has_probability() {
+        answers.iter_mut().for_each(Answer::clamp_probability);
     }
-    match stream::solve(game, cases, options, budget)? {
-        Some(answers) => Ok(answers),
-        None => graph::solve(game, cases, options, budget),
-    }
+    Ok(answers)
 }

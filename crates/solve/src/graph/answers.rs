@@ -9,6 +9,16 @@ use crate::{Answer, Error, Kind, Method, Options, Winner};
 
 impl Graph<'_> {
     pub fn answers(&self, options: &Options) -> Result<Vec<Answer>, Error> {
+        if !options.distribution
+            && !options.variance
+            && !self.shape.chance
+            && let Some(analysis) = choices::Retrograde::new(self)?
+        {
+            let answer = |(case, &root)| {
+                Answer::certain_duel(analysis.half_points(root), &options.numbers, case, self.added[case])
+            };
+            return self.roots.iter().enumerate().map(answer).collect();
+        }
         let decision = choices::decide(self, &self.roots, options)?;
         let chain = Chain::new(self, decision.strategy, self.roots.iter().copied())?;
         let mut moments = Moments::new(chain, options, decision.forfeit)?;

@@ -10,11 +10,14 @@ use foregone_exact::{Bounds, Claim};
 use rustc_hash::FxHashMap;
 
 use super::{bits_for, quantity};
+use crate::store::SAMPLE;
 use crate::{
     Answer, Budget, Edge, Edges, Error, Game, Halt, Kind, Node, Number, Numbers, Options, Quantity, Shape, Step, Value,
 };
 
-/// The steps of the first round; a game that it explores whole is not truncated. Each later round has twice as many.
+/// A game with fewer states than this is never truncated, however unlikely some of them are.
+const SMALL: usize = 1 << 13;
+/// The steps of the first round. Each later round has twice as many.
 const FIRST_ROUND: usize = 1 << 15;
 /// The method goes on while each round raises the probability left out to this power. Tails of any lesser kind are out of
 /// its reach, and a finite game is better solved whole.
@@ -28,11 +31,15 @@ pub(crate) fn solve<G: Game>(
     budget: &Budget,
 ) -> Result<Option<Vec<Answer>>, Error> {
     let (shape, &Numbers::Float { digits }) = (game.shape(), &options.numbers) else { return Ok(None) };
-    let has_range = shape.boolean && shape.kind != Kind::Count || shape.kind == Kind::Duel;
-    if !has_range || !shape.chance || options.distribution || options.variance || cases == 0 {
+
+    if !shape.has_probability() || !shape.chance || options.distribution || options.variance || cases == 0 {
         return Ok(None);
     }
-    let answer = |case, even_if_small| Explorer::new(game, case, budget).answer(digits, even_if_small);
+    let answer = |case, even_if_small| {
+        let mut explorer = Explorer::new(game, case, budget);
+        let sample = |states: &[State]| states.iter().rev().take(SAMPLE).map(|state| state.key.to_vec()).collect();
+        explorer.answer(digits, even_if_small).map_err(|error| error.with_sample(|| sample(&explorer.states)))
+    };
     // Cases are explored apart, so the last decides whether giving up their shared states is needed.
     let Some(last) = answer(cases - 1, false)? else { return Ok(None) };
     (0..cases - 1).map(|case| answer(case, true)).chain([Ok(Some(last))]).collect()
@@ -56,7 +63,7 @@ struct Explorer<'a, G: Game> {
     by_key: FxHashMap<Box<[u64]>, u32>,
     /// States by the binary exponent of their mass when they were queued.
     queue: BinaryHeap<(u16, u32)>,
-    expanded: u64,
+    expanded: usize,
     claim: Claim<'a>,
 }
 
@@ -75,14 +82,17 @@ impl<'a, G: Game> Explorer<'a, G> {
         self.game.start(&mut self.scratch, self.case, &mut self.edges)?;
         let first = self.successors()?;
         first.iter().for_each(|&(state, _)| self.pour(state, 1.0));
+        while self.expanded < self.states.len() && self.states.len() < SMALL {
+            let next = self.expanded;
+            self.states[next].successors = Some(self.expand(next)?);
+        }
         let (mut steps, mut before, mut goal) = (FIRST_ROUND, 0.9_f64, 0.1_f64.powi(digits.min(250) as i32 + 2));
         loop {
-            let sample = |states: &[State]| {
-                states.iter().rev().take(crate::store::SAMPLE).map(|state| state.key.to_vec()).collect()
-            };
-            self.explore(steps).map_err(|error| error.with_sample(|| sample(&self.states)))?;
+            if self.expanded != self.states.len() {
+                self.explore(steps)?;
+            }
             let left: f64 = self.states.iter().map(|state| state.mass).sum();
-            let is_whole = self.expanded as usize == self.states.len();
+            let is_whole = self.expanded == self.states.len();
             if is_whole && !even_if_small {
                 return Ok(None);
             }
@@ -108,15 +118,7 @@ impl<'a, G: Game> Explorer<'a, G> {
                 continue;
             }
             let mass = std::mem::take(&mut state.mass);
-            let successors = match state.successors.take() {
-                Some(successors) => successors,
-                None => {
-                    self.edges.clear();
-                    self.game.expand(&mut self.scratch, &state.key, &mut self.edges)?;
-                    self.expanded += 1;
-                    self.successors()?
-                }
-            };
+            let successors = state.successors.take().map_or_else(|| self.expand(index as usize), Ok)?;
             successors.iter().for_each(|&(next, share)| self.pour(next, mass * share));
             done += 1 + successors.len() / 8;
             self.states[index as usize].successors = Some(successors);
@@ -125,6 +127,13 @@ impl<'a, G: Game> Explorer<'a, G> {
             }
         }
         Ok(self.claim.grow(0)?)
+    }
+
+    fn expand(&mut self, state: usize) -> Result<Box<[(u32, f64)]>, Error> {
+        self.edges.clear();
+        self.game.expand(&mut self.scratch, &self.states[state].key, &mut self.edges)?;
+        self.expanded += 1;
+        self.successors()
     }
 
     /// The successors among the edges at hand.
@@ -175,7 +184,7 @@ impl<'a, G: Game> Explorer<'a, G> {
             _ => return Ok(None),
         };
         self.budget.remove_states(most.states);
-        if self.expanded as usize == self.states.len() {
+        if self.expanded == self.states.len() {
             return Ok(Some(least));
         }
         let ([Value::Bounds { low, .. }], [Value::Bounds { high, .. }]) = (&least.values[..], &most.values[..]) else {

@@ -15,7 +15,7 @@ use foregone_exact::{Modulus, Stopped};
 use integers::Integers;
 use residues::Residues;
 
-use crate::{Answer, Budget, Error, Game, Halt, Kind, Method, Numbers, Options, Quantity, Value, Winner};
+use crate::{Answer, Budget, Error, Game, Halt, Kind, Method, Numbers, Options, Quantity, Value};
 
 /// Doubles cannot prove more digits than this.
 const MOST_DIGITS: u32 = 13;
@@ -80,22 +80,16 @@ impl<G: Game> Run<'_, G> {
     /// The answer of a case that has neither draws by chance nor endless play.
     fn answer(&self, found: Found, states: u64) -> Result<Answer, Exit> {
         let exact =
-            |value: dashu_ratio::RBig| Value::new(Quantity::Finite(value), self.numbers, 0).map_err(|_| Exit::Unusual);
-        let shape = self.game.shape();
-        let (value, whole) = match found {
-            Found::Whole(number) => {
-                let scale = if shape.kind == Kind::Duel { 2_u8 } else { 1 };
-                (exact(dashu_ratio::RBig::from_parts(number.into(), scale.into()))?, Some(number))
+            |value: i128| Value::new(Quantity::Finite(value.into()), self.numbers, 0).map_err(|_| Exit::Unusual);
+        let is_duel = self.game.shape().kind == Kind::Duel;
+        let value = match found {
+            Found::Whole(half_points) if is_duel => {
+                return Answer::certain_duel(half_points as u8, self.numbers, 0, states).map_err(|_| Exit::Unusual);
             }
-            Found::Value(value) => (value, None),
+            Found::Whole(number) => exact(number)?,
+            Found::Value(value) => value,
         };
-        let mut answer = Answer::new(vec![value], Method::Graph, states);
-        if shape.kind == Kind::Duel {
-            answer.draw = Some(exact(u8::from(whole == Some(1)).into())?);
-            answer.winner =
-                whole.map(|half_points| [Winner::Second, Winner::Nobody, Winner::First][half_points as usize]);
-        }
-        Ok(answer)
+        Ok(Answer { draw: is_duel.then(|| exact(0)).transpose()?, ..Answer::new(vec![value], Method::Graph, states) })
     }
 }
 

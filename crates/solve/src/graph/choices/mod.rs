@@ -8,10 +8,11 @@ mod standing;
 mod trap;
 
 use improve::{Endless, Improver};
+pub(super) use retrograde::Retrograde;
 
 use super::chain::{Chain, Fate, Fates, Strategy, endless_score};
 use super::{Arc, Graph, Id};
-use crate::{Error, Kind, Node, Options};
+use crate::{Error, Node, Options};
 
 pub(super) struct Decision {
     pub strategy: Strategy,
@@ -30,9 +31,8 @@ pub(super) fn decide(graph: &Graph, roots: &[Id], options: &Options) -> Result<D
     if graph.shape.columns != 1 {
         return Err(Error::Unsupported("a tuple has no order, so it cannot be maximised or minimised"));
     }
-    let is_forced = |node: Id| graph.is_choice(node) || graph.span(node).len() <= 1;
-    if graph.shape.kind == Kind::Duel && (0..graph.len() as Id).all(is_forced) {
-        return Ok(Decision { strategy: retrograde::strategy(graph)?, forfeit });
+    if let Some(Retrograde { strategy, .. }) = Retrograde::new(graph)? {
+        return Ok(Decision { strategy, forfeit });
     }
     let narrowed = narrow::narrow(graph, roots)?;
     if narrowed.is_final {

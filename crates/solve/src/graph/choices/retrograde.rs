@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::graph::chain::Strategy;
 use crate::graph::components::Incoming;
 use crate::graph::{Arc, END, Graph, Id};
-use crate::{Error, Node};
+use crate::{Error, Kind, Node};
 
 /// A bit for the first player's result. A node is a draw until it is proved otherwise.
 type Outcome = u8;
@@ -26,8 +26,25 @@ struct Analysis<'g> {
     strategy: Strategy,
 }
 
-/// A winner always moves to a node that was decided earlier, and so the play ends.
-pub(super) fn strategy(graph: &Graph) -> Result<Strategy, Error> {
+pub(in crate::graph) struct Retrograde {
+    outcomes: Vec<Outcome>,
+    /// A winner always moves to a node that was decided earlier, and so the play ends.
+    pub strategy: Strategy,
+}
+
+impl Retrograde {
+    /// `None` unless the graph is that of a duel without chance.
+    pub fn new(graph: &Graph) -> Result<Option<Self>, Error> {
+        let is_certain = |node: Id| graph.is_choice(node) || graph.span(node).len() <= 1;
+        (graph.shape.kind == Kind::Duel && (0..graph.len() as Id).all(is_certain)).then(|| analyse(graph)).transpose()
+    }
+
+    pub fn half_points(&self, node: Id) -> u8 {
+        self.outcomes[node as usize].ilog2() as u8
+    }
+}
+
+fn analyse(graph: &Graph) -> Result<Retrograde, Error> {
     let _claim = graph.claim(18)?;
     let mut analysis =
         Analysis { graph, outcomes: vec![DRAW; graph.len()], endings: Vec::new(), strategy: vec![0; graph.len()] };
@@ -48,7 +65,7 @@ pub(super) fn strategy(graph: &Graph) -> Result<Strategy, Error> {
     for node in open {
         analysis.strategy[node as usize] = analysis.option_with(node, DRAW);
     }
-    Ok(analysis.strategy)
+    Ok(Retrograde { outcomes: analysis.outcomes, strategy: analysis.strategy })
 }
 
 impl Analysis<'_> {
