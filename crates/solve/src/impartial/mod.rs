@@ -16,7 +16,7 @@ use forms::Forms;
 use genus::{Genera, Genus};
 use nimbers::Mex;
 pub use parts::{Part, SumMove};
-use walk::Walk;
+use walk::{Rule, Walk};
 
 use crate::{Answer, Budget, Error, Game, Method, Options, Quantity, Value, Winner};
 
@@ -68,7 +68,7 @@ impl<'a, G: Game> Impartial<'a, G> {
                     Some(wins) => wins,
                     None => {
                         let terms = self.walk.terms(forms, sum)?;
-                        forms.mover_wins(&terms)?
+                        forms.mover_wins(&terms).map_err(|error| self.walk.with_sample(error, forms.known()))?
                     }
                 };
                 Ok(Verdict { nimber: None, mover_wins })

@@ -107,10 +107,7 @@ impl<'a, G: Game> Walk<'a, G> {
     /// The values of the parts of `sum`.
     pub(super) fn terms(&mut self, rule: &mut impl Rule<'a>, sum: &[Part]) -> Result<Vec<Term>, Error> {
         let term = |part: &Part| {
-            let value = self.value(rule, &part.state).map_err(|error| match error {
-                Error::Budget { .. } => Error::Budget { sample: self.sample(rule.known()) },
-                error => error,
-            })?;
+            let value = self.value(rule, &part.state).map_err(|error| self.with_sample(error, rule.known()))?;
             Ok(Term { value, copies: part.copies, ends_option: false })
         };
         sum.iter().map(term).collect()
@@ -228,9 +225,13 @@ impl<'a, G: Game> Walk<'a, G> {
         &self.pending[at..at + self.width]
     }
 
-    fn sample(&self, known: &Known<'_>) -> Vec<Vec<u64>> {
+    /// Adds some keys to the error at a limit.
+    pub(super) fn with_sample(&self, error: Error, known: &Known<'_>) -> Error {
         let open = self.open.iter().rev().take(SAMPLE / 2).map(|&open| self.key(open).to_vec());
-        open.chain(known.sample(SAMPLE / 2)).collect()
+        match error {
+            Error::Budget { .. } => Error::Budget { sample: open.chain(known.sample(SAMPLE / 2)).collect() },
+            error => error,
+        }
     }
 }
 

@@ -21,6 +21,8 @@ const STEPS: usize = 16;
 const FIRST_BUCKETS: usize = 256;
 /// Up to this size the table grows to keep every result, and from then on only for the valuable ones.
 const CACHED_SLOTS: usize = 1 << 17;
+/// The bytes left for the program itself, which count towards a limit on memory but are charged to no budget.
+const UNCHARGED: usize = 16 << 20;
 /// The marks for the states that each thread is in.
 const MARKS: usize = 1 << 10;
 
@@ -175,9 +177,11 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         let bytes = self.layout.bucket_bytes();
         let growth = if slots < CACHED_SLOTS / 8 { 4 } else { 2 };
         // Both tables are alive for a moment, and the lines and other solvers need room too.
-        let room = self.settings.table.saturating_sub(table.buckets() * bytes).min(self.budget.spare() / 4 * 3);
+        let spare = self.budget.spare().saturating_sub(UNCHARGED.min(self.budget.memory() / 8 * 7));
+        let room = self.settings.table.saturating_sub(table.buckets() * bytes).min(spare / 4 * 3);
         let buckets = (growth * table.buckets()).min(room / bytes);
-        let claim = (buckets > table.buckets()).then(|| Claim::new(self.budget, buckets * bytes).ok()).flatten();
+        let claim =
+            (buckets > table.buckets() / 4 * 5).then(|| Claim::new(self.budget, buckets * bytes).ok()).flatten();
         match claim.and_then(|claim| Some((table.resized(buckets)?, claim))) {
             Some(larger) => (*table, *memory) = larger,
             None => self.full.store(true, Relaxed),

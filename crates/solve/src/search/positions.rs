@@ -1,5 +1,7 @@
 //! Values and best options by search, for games too large for a [`Solution`](crate::Solution).
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::scale::{exact, minus, plus};
 use super::valuer::Valuer;
 use super::{Stop, on_answer_scale};
@@ -15,15 +17,14 @@ pub struct Search<'a, G: Game> {
     valuer: Valuer<'a, G>,
     numbers: Numbers,
     case: usize,
-    /// The states that best options have led through, one after the other.
-    line: rustc_hash::FxHashSet<Vec<u64>>,
-    expected: Vec<u64>,
+    /// The states asked about so far, each with those that its options lead to.
+    asked: FxHashMap<Vec<u64>, Vec<Vec<u64>>>,
 }
 
 impl<'a, G: Game> Search<'a, G> {
     pub fn new(game: &'a G, options: &Options, budget: &'a Budget) -> Self {
         let (valuer, numbers) = (Valuer::new(game, budget, None), options.numbers.clone());
-        Self { game, scratch: game.scratch(), valuer, numbers, case: 0, line: Default::default(), expected: Vec::new() }
+        Self { game, scratch: game.scratch(), valuer, numbers, case: 0, asked: FxHashMap::default() }
     }
 
     /// The start of `case`: a forced step. Errors from here on belong to that case.
@@ -46,11 +47,8 @@ impl<'a, G: Game> Search<'a, G> {
     }
 
     fn at(&mut self, state: &[u64], all: bool) -> Result<Option<Position>, Error> {
-        if self.expected != state {
-            self.line.clear();
-        }
         // Options that keep the value may still lead round in circles, and only the graph knows which end the play.
-        if !self.line.insert(state.to_vec()) {
+        if self.has_come_round(state) {
             return Ok(None);
         }
         let mut edges = Edges::new(self.game.shape());
@@ -62,10 +60,19 @@ impl<'a, G: Game> Search<'a, G> {
             }
             Err(stop) => Err(stop),
         };
-        if let Ok(Position { options, best, .. }) = &position {
-            self.expected = options.get(best.unwrap_or(0)).map(|best| best.state.clone()).unwrap_or_default();
-        }
+        let next = edges.iter().filter(|edge| edge.step() == Step::Goto).map(|edge| edge.key().to_vec());
+        self.asked.insert(state.to_vec(), next.collect());
         position.map(Some).or_else(|stop| stop.outcome(self.case))
+    }
+
+    /// Whether `state` lies on a cycle of the states asked about.
+    fn has_come_round(&self, state: &[u64]) -> bool {
+        let (mut reached, mut stack) = (FxHashSet::default(), vec![state]);
+        while let Some(from) = stack.pop() {
+            let next = self.asked.get(from).into_iter().flatten().map(Vec::as_slice);
+            stack.extend(next.filter(|&next| reached.insert(next)));
+        }
+        reached.contains(state)
     }
 
     fn describe(&mut self, node: Node, edges: &Edges, value: Quantity, all: bool) -> Result<Position, Stop> {

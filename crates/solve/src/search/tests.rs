@@ -250,6 +250,33 @@ fn best_options_lead_to_the_value_and_all_options_have_theirs() {
     }
 }
 
+#[test]
+fn best_options_that_go_round_in_circles_are_handed_over() {
+    let rules = |state| match state {
+        0 => (Node::Max, vec![To::State(1, whole(0)), To::End(whole(2))]),
+        _ => (Node::Min, vec![To::State(0, whole(0))]),
+    };
+    let (game, budget) = (Rules { kind: Kind::Duel, width: 1, rules }, Budget::default());
+    let mut search = Search::new(&game, &Options::default(), &budget);
+    assert_eq!([0, 0, 1, 0].map(|state| search.best(&[state]).unwrap().is_some()), [true, true, true, false]);
+}
+
+#[test]
+fn a_long_game_with_many_options_keeps_its_line_short() {
+    // Taking a square number of stones. Taking one at a time would hold 100 MB of edges.
+    let rules = |state: u64| {
+        let left = 20_000 - state / 2;
+        let takes = (1..=left.isqrt()).map(|root| To::State((state + 2 * root * root) ^ 1, whole(0)));
+        ([Node::Max, Node::Min][state as usize % 2], takes.collect())
+    };
+    let game = Rules { kind: Kind::Duel, width: 1, rules };
+    let mut wins = vec![false];
+    (1..=20_000usize).for_each(|left| wins.push((1..=left.isqrt()).any(|root| !wins[left - root * root])));
+    let options = Options { method: Method::Search, ..Options::default() };
+    let answers = pools()[0].install(|| solve(&game, 1, &options, &Budget::new(64 << 20))).unwrap().unwrap();
+    assert_eq!(answers[0].winner == Some(Winner::First), wins[20_000]);
+}
+
 /// Taking one or two of `stones`. A state is twice the stones taken, plus the player.
 fn take_away(stones: u64) -> Rules<impl Fn(u64) -> (Node, Vec<To>)> {
     let rules = move |state: u64| {

@@ -1,5 +1,6 @@
 //! The options of a state that are still to be tried, and their order.
 
+use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::expand::{FAULT, GOTO, RETURN, Split};
@@ -107,6 +108,17 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         if !few {
             candidates.sort_by_key(|candidate| candidate.rank);
         }
+    }
+
+    /// Sorts a new frame's candidates so that the line stays short. Keys tend to move one way as a game goes on, so
+    /// the furthest is likely to be the nearest to the end.
+    #[cold]
+    pub(super) fn sort_furthest_first(&mut self, frame: &Frame<S>) {
+        let width = self.width();
+        let words = &self.edges.buffer()[..];
+        let distance =
+            |edge: usize| (KEY..KEY + width).map(|word| words[edge + word].abs_diff(words[frame.edge + word])).max();
+        self.candidates[frame.first..].sort_by_key(|candidate| Reverse(distance(candidate.edge)));
     }
 
     /// The option to try in the last frame, unless its test is settled.

@@ -30,6 +30,9 @@ const KEY: usize = 3;
 /// The size of a thread's own table: well within a second-level cache.
 const NEAR_BYTES: usize = 384 << 10;
 
+/// The words of edges on a line beyond which its length matters more than the order of moves.
+const LONG_LINE: usize = 1 << 20;
+
 /// What the provers of one test share.
 pub(super) struct Context<'c, S: Scale> {
     pub scale: &'c S,
@@ -239,7 +242,9 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let mut frame =
             Frame { choosing, edge, edges, first, next, before, hash, memory, learns, marked, faulty, began };
         self.look_ahead(context, below, &mut frame)?;
-        if (S::REWARDS || learns) && self.candidates.len() > first + 1 && !frame.choosing.is_cut() {
+        if edges > LONG_LINE {
+            self.sort_furthest_first(&frame);
+        } else if (S::REWARDS || learns) && self.candidates.len() > first + 1 && !frame.choosing.is_cut() {
             self.sort_candidates(&frame);
         }
         self.line.push(frame);
