@@ -49,12 +49,8 @@ pub(super) fn laws(moments: &mut Moments, numbers: &Numbers) -> Result<Vec<Distr
         let is_whole = list(moments, &potential, root, &mut outcomes)?;
         outcomes.sort_unstable();
         let listed: Vec<Var> = outcomes.iter().map(|outcome| outcome.1).collect();
-        let is_scored = |fates: &super::chain::Fates| !fates.of(root).has(Fate::UP | Fate::DOWN);
-        let rest = if is_whole && moments.fates.iter().all(is_scored) {
-            Var::ZERO
-        } else {
-            moments.equations.combine(&[mass], &listed)
-        };
+        let rest =
+            if is_whole && is_finite(moments, root) { Var::ZERO } else { moments.equations.combine(&[mass], &listed) };
         measures.extend(listed.into_iter().chain([rest]).map(|sum| (case, Measure::Ratio { sum, mass })));
         results.push(outcomes);
     }
@@ -64,6 +60,12 @@ pub(super) fn laws(moments: &mut Moments, numbers: &Numbers) -> Result<Vec<Distr
         rest: values.next().expect("each law has a rest"),
     };
     Ok(results.into_iter().map(law).collect())
+}
+
+/// Whether every play from `root` that passes has a finite result.
+fn is_finite(moments: &Moments, root: Id) -> bool {
+    let unscored = if moments.endless.is_some() { Fate::UNSETTLED } else { Fate::UNSETTLED | Fate::SETTLED };
+    moments.fates.iter().all(|fates| !fates.of(root).has(Fate::UP | Fate::DOWN | unscored))
 }
 
 /// Adds the finite results from `root`, with the weight of their plays. Says whether those are all.
@@ -112,7 +114,7 @@ fn finite_mass(moments: &mut Moments, root: Id) -> Result<(f64, f64), Error> {
     let graph = moments.chain.graph;
     let (mass, is_scored) = (moments.divisor(root), moments.endless.is_some());
     let mut lost = Var::ZERO;
-    if moments.fates[0].of(root).has(Fate::UP | Fate::DOWN) {
+    if !is_finite(moments, root) {
         let ends = |arc: Arc| !matches!(graph.labels.columns(graph.labels.reward(arc.label))[0], Quantity::Finite(_));
         lost = moments.probabilities(ends, |class| !(is_scored && class.has(Fate::SETTLED)))?[root as usize];
     }

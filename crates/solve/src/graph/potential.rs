@@ -31,27 +31,27 @@ pub(super) struct Potential {
 impl Potential {
     pub fn new(moments: &Moments) -> Result<Self, Error> {
         let graph = moments.chain.graph;
-        // A column that no cycle pays into is bounded, and needs no place in the order.
-        let mut signs = vec![0; graph.shape.columns];
-        for column in 0..signs.len() {
-            let is_open = |nodes: &&[Id]| !moments.fates[0].of(nodes[0]).has(Fate::CLOSED);
-            let mut arcs =
-                moments.chain.components.cycles().filter(is_open).flatten().flat_map(|&node| moments.chain.arcs(node));
-            let is_paid = |arc: &Arc| {
-                graph.labels.columns(graph.labels.reward(arc.label))[column] != Quantity::Finite(RBig::ZERO)
-            };
-            if !arcs.any(|arc| arc.to != END && is_paid(arc)) {
-                continue;
-            }
-            signs[column] = 1;
-            if Self::with(moments, &signs, 8)?.is_none() {
-                signs[column] = -1;
-                if Self::with(moments, &signs, PATIENCE)?.is_none() {
-                    signs[column] = 1;
-                }
+        let signs: Vec<i8> =
+            (0..graph.shape.columns).map(|column| Self::sign(moments, column)).collect::<Result<_, _>>()?;
+        Self::with(moments, &signs, PATIENCE)?.ok_or(TWO_SIDED)
+    }
+
+    /// The sign under which no cycle loses in this column alone. One that no cycle pays into needs no place in the order.
+    fn sign(moments: &Moments, column: usize) -> Result<i8, Error> {
+        let (chain, graph) = (&moments.chain, moments.chain.graph);
+        let is_open = |nodes: &&[Id]| !moments.fates[0].of(nodes[0]).has(Fate::CLOSED);
+        let mut arcs = chain.components.cycles().filter(is_open).flatten().flat_map(|&node| chain.arcs(node));
+        let reward = |arc: &Arc| &graph.labels.columns(graph.labels.reward(arc.label))[column];
+        if !arcs.any(|arc| arc.to != END && *reward(arc) != Quantity::Finite(RBig::ZERO)) {
+            return Ok(0);
+        }
+        for (patience, sign) in [(0, 1), (0, -1), (PATIENCE, 1), (PATIENCE, -1)] {
+            let signs: Vec<i8> = (0..graph.shape.columns).map(|other| if other == column { sign } else { 0 }).collect();
+            if Self::with(moments, &signs, patience)?.is_some() {
+                return Ok(sign);
             }
         }
-        Self::with(moments, &signs, PATIENCE)?.ok_or(TWO_SIDED)
+        Err(TWO_SIDED)
     }
 
     /// Bellman and Ford's passes. `None` if they do not settle, as on a cycle that loses.

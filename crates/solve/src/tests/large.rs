@@ -175,6 +175,48 @@ fn a_long_duel_is_decided_against_the_order_of_its_states() {
     assert_eq!(solve(&game, 1, &Options::default()).unwrap()[0].winner, Some(Winner::First));
 }
 
+#[test]
+fn plays_without_a_score_are_the_rest_of_a_law() {
+    // After a geometric wait, half the plays end, and half leave the maximiser with nothing but passing for ever.
+    let moves = |state: u64| match state {
+        0 => (Node::Chance, vec![(2, 1, Some(0)), (1, 0, None), (1, 0, Some(1))]),
+        _ => (Node::Max, vec![(1, 0, Some(1))]),
+    };
+    let game = Rules { shape: Shape { kind: Kind::Score, ..CHANCE }, starts: vec![0], moves };
+    let answer = solve(&game, 1, &Options { distribution: true, ..Options::default() }).unwrap().remove(0);
+    let law = answer.distribution.unwrap();
+    assert_eq!(exact(&answer.values[0]), crate::Quantity::NegativeInfinity);
+    assert_eq!(exact(&law.outcomes[2].1), Finite(fraction(1, 16)));
+    assert_eq!(exact(&law.rest), Finite(fraction(1, 2) + fraction(1, 2).pow(law.outcomes.len() as isize + 1)));
+}
+
+#[test]
+fn a_halt_ends_every_method() {
+    struct Outgrown<G>(G);
+    impl<G: Game> Game for Outgrown<G> {
+        type Scratch = G::Scratch;
+
+        fn shape(&self) -> Shape {
+            self.0.shape()
+        }
+
+        fn scratch(&self) -> G::Scratch {
+            self.0.scratch()
+        }
+
+        fn start(&self, scratch: &mut G::Scratch, case: usize, out: &mut Edges) -> Result<(), Halt> {
+            self.0.start(scratch, case, out)
+        }
+
+        fn expand(&self, scratch: &mut G::Scratch, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
+            if state[0] >> 40 == 10 { Err(Halt::Rebuild) } else { self.0.expand(scratch, state, out) }
+        }
+    }
+    for descending in [false, true] {
+        assert_eq!(solve_every_way(&Outgrown(battle(20, descending)), 1, &Options::default()), Err(Error::Rebuild));
+    }
+}
+
 /// The number of rolls until a six, which wins if it is a square.
 fn square_wait() -> impl Game {
     let moves =
