@@ -181,6 +181,8 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     if kind in ("cyclic", "script"):
         # One round must not affect the next.
         features -= {"global", "require", "sweep"}
+    if kind == "cyclic":
+        features.discard("fraction")  # The next state must be whole.
     if kind == "impartial":
         parts = impartial_game(rng)
     elif kind == "shaped":
