@@ -26,21 +26,34 @@ def known(k=0):
 
 def drawn():
     k = randrange(3)
-    return str(k) + plain(check(k))
+    value = check(k)
+    return {0} if k == 0 else {1} if k == 1 else {2}
 """
+
+
+def expressions_for(value, path="value"):
+    """Expressions that are true if `path` holds `value`."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, dict):
+        return expressions_for(list(value.items()), f"list({path}.items())")
+    if not isinstance(value, list | tuple):
+        return [f"abs({path} - {value}) < 1e-9" if isinstance(value, float) else f"repr({path}) == {repr(value)!r}"]
+    inner = [test for index, item in enumerate(value) for test in expressions_for(item, f"{path}[{index}]")]
+    return [f"len({path}) == {len(value)}", *inner]
 
 
 @pytest.mark.parametrize(("module", "name"), CHECKS)
 def test_agrees_with_cpython(module, name, tmp_path, monkeypatch):
     shutil.copytree(FOLDER, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "model.py").write_text(MODEL.format(module=module, name=name))
     monkeypatch.syspath_prepend(tmp_path)
     check, plain = getattr(importlib.import_module(module), name), importlib.import_module("plain").plain
-    wanted = [plain(check(k)) for k in range(3)]
-    for k in range(3):
-        assert answers(f"solve model.py:known k={k}", cwd=tmp_path)[0]["distribution"] == [[wanted[k], "1"]]
-    [drawn] = answers("solve model.py:drawn", cwd=tmp_path)
-    assert drawn["distribution"] == [[f"{k}{text}", "1/3"] for k, text in enumerate(wanted)]
+    values = [check(k) for k in range(3)]
+    tests = [" and ".join(expressions_for(value)) for value in values]
+    (tmp_path / "model.py").write_text(MODEL.format(*tests, module=module, name=name))
+    for k, value in enumerate(values):
+        [known] = answers(f"solve model.py:known k={k}", cwd=tmp_path, seconds=60)
+        assert known["distribution"] == [[plain(value), "1"]]
+    assert answers("solve model.py:drawn", cwd=tmp_path, seconds=60)[0]["value"] == "1"
 
 
 def public_names(path):

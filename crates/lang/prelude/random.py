@@ -158,7 +158,6 @@ class Random:
     def sample(self, population, k, *, counts=None):
         return sample(population, k, counts=counts)
 
-
     def expovariate(self, lambd=1.0):
         return expovariate(lambd)
 

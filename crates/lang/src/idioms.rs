@@ -2,7 +2,7 @@
 
 use crate::Datum;
 use crate::bytecode::{Binary, Name};
-use crate::flow::{Event, Object};
+use crate::flow::{Event, Object, Place};
 use crate::script::{addition, terms};
 use crate::study::Study;
 use crate::syntax::Tree;
@@ -86,6 +86,34 @@ impl Study {
         };
         let global = |var: Var| matches!(self.tree[var].home, Home::Module(_));
         default.all().filter_map(Node::variable).all(global).then(|| (name.into(), default.clone()))
+    }
+
+    /// `a, b = a + f(), b + g()` is held in temporaries. If nothing between changes them, `a` and `b` are counters.
+    pub fn separate_counters(&mut self) {
+        self.rewrite_all(&mut |study, block| {
+            for last in (0..block.parts.len()).filter(|_| block.kind == Kind::Block) {
+                let (Kind::Assign, [target, held]) = (&block.parts[last].kind, &block.parts[last].parts[..]) else {
+                    continue;
+                };
+                let Some((var, temporary)) =
+                    target.variable().zip(held.variable()).filter(|(_, it)| study.tree[*it].name.is_none())
+                else {
+                    continue;
+                };
+                let Some(first) = block.parts[..last].iter().rposition(|earlier| earlier.binds() == [temporary]) else {
+                    continue;
+                };
+                let whole = target.clone().assign(block.parts[first].parts[1].clone());
+                let between = Node::block(block.parts[first..last].to_vec(), block.span);
+                let steady = study.flow.held(&Place::Variable(var)).next().is_none()
+                    && block.running().filter(|node| node.same(held)).count() == 2
+                    && !study.effects(&between).writes.contains(&Place::Variable(var));
+                if let Some((_, amount)) = addition(&whole).filter(|_| steady) {
+                    block.parts[first].parts[1] = amount;
+                    block.parts[last].kind = Kind::Update(Binary::Add);
+                }
+            }
+        });
     }
 
     /// `wins = play(wins)` becomes `wins += play(0)`, if `play` only adds to its parameter and gives it back.

@@ -100,8 +100,9 @@ impl Study {
             .iter()
             .any(|(var, function)| self.tree.name(*var) == "play" && self.has_all_values(*function));
         if matches!(entry, Entry::Line(_) | Entry::Cell { .. }) || (*entry == Entry::Automatic && !has_play) {
+            self.separate_counters();
             self.unthread_counters();
- self.loop_over_rows();
+            self.loop_over_rows();
         }
         let file = &self.tree.sources.files[0].name;
         let functions = self.top_level_functions();

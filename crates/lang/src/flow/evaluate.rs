@@ -362,7 +362,8 @@ impl Analysis<'_> {
                 }
                 return self.leaf(&member);
             }
-            Object::Foreign { .. } => return [object].into(),
+            // An attribute of an attribute is not told apart, or there would be no end of them.
+            Object::Foreign { .. } | Object::Method(..) => return [object].into(),
             Object::Instance(_, class) => (object, [class].into()),
             Object::Class(_) => (object, [object].into()),
             Object::Super(class, instance) => (instance, self.slot(&Slot::Bases(class))),

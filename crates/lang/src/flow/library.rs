@@ -50,7 +50,8 @@ impl Analysis<'_> {
                 let pairs = first
                     .iter()
                     .flat_map(|&class| arguments[1].values.iter().map(move |&this| Object::Super(class, this)));
-                return pairs.map(|object| self.number(object)).collect();
+                let plain = |pair: &Object| matches!(pair, Object::Super(class, this) if matches!(self.flow.object(*class), Object::Class(_)) && matches!(self.flow.object(*this), Object::Instance(..) | Object::Class(_)));
+                return pairs.filter(plain).collect::<Vec<_>>().into_iter().map(|object| self.number(object)).collect();
             }
             "field" => {
                 let field = self.number(Object::Field(node.id));
@@ -134,6 +135,16 @@ impl Analysis<'_> {
                     _ => results.extend(self.call(node, callee, &[values.clone(), values.clone(), values.clone()])),
                 }
             }
+        }
+        if among("map starmap", name) {
+            let library = passed
+                .iter()
+                .filter_map(|&it| if let Object::Library(var) = self.flow.object(it) { Some(*var) } else { None });
+            let each = [Argument::of(std::mem::take(&mut items))];
+            items.extend(library.collect::<Vec<_>>().into_iter().flat_map(|var| self.call_library(node, var, &each)));
+        }
+        if name == "sum" {
+            items.retain(|&item| *self.flow.object(item) != Object::Text);
         }
         if among("map starmap reduce accumulate defaultdict", name) {
             items.extend(results);

@@ -219,6 +219,12 @@ impl Flow {
         self.values.insert(node.id, values);
     }
 
+    /// Records that a value is used as a label, whatever its type.
+    pub fn note_label(&mut self, node: &Node) {
+        self.objects.push(Object::Text);
+        self.values.entry(node.id).or_default().insert(Obj(self.objects.len() as u32 - 1));
+    }
+
     /// A new statement `list.append(entry)`.
     pub fn note_append(&mut self, list: Node, entry: Node) -> Node {
         let writes = self.values(&list).map(|list| Event::Write(Place::Items(list))).collect();

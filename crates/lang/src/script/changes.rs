@@ -8,7 +8,7 @@ use crate::Span;
 use crate::bytecode::Name;
 use crate::flow::{Effects, Event, Obj, Object, Objects, Place};
 use crate::study::Study;
-use crate::tree::{Kind, Node, NodeId, Var};
+use crate::tree::{FunctionRef, Home, Kind, Node, NodeId, Var};
 
 /// Deeper or more numerous paths than this are not followed, and what they lead to is refused.
 const MAX_STEPS: usize = 5;
@@ -148,7 +148,13 @@ impl Study {
         };
         let exposed = &code.effects.exposure.exposed;
         let lasting = |place: &Place| match place {
-            Place::Variable(var) => exposed.contains(var),
+            Place::Variable(var) => {
+                let owns = |function: &FunctionRef| self.tree[*var].home == Home::Local(self.tree[*function].scope);
+                exposed.contains(var)
+                    && (!code.effects.functions.iter().any(owns)
+                        || effects.functions.iter().any(owns)
+                        || code.body.mentions(*var))
+            }
             _ => place.object().is_some_and(older),
         };
         let written: BTreeSet<_> = code.effects.writes.iter().map(|place| code.normal(place)).filter(lasting).collect();
@@ -204,6 +210,6 @@ impl Study {
 
     /// A variable of a function that has returned, which only its closures see.
     fn is_enclosed(&self, var: Var, body: &Node, setup: &Node) -> bool {
-        matches!(self.tree[var].home, crate::tree::Home::Local(_)) && !setup.mentions(var) && !body.mentions(var)
+        matches!(self.tree[var].home, Home::Local(_)) && !setup.mentions(var) && !body.mentions(var)
     }
 }

@@ -41,6 +41,7 @@ pub fn play(study: &mut Study, found: TrialLoop) -> Result<(Play, Trial), Error>
     let own = shape.progress.as_ref().and_then(Node::variable);
     let counters: Vec<_> = shape.target.iter().flat_map(Node::targets).chain(own).collect();
     study.reset_first(&mut body);
+    study.list_keys_first(&mut body, &mut context.before);
     let averaged = study.without_division(&mut body, shape.count.as_ref(), &counters);
     let appends = study.index_as_entry(&mut body, &counters, &context.before);
     let body = Node::block([Kind::Round.with([body], span)].into_iter().chain(appends), span);
@@ -181,7 +182,13 @@ impl Study {
             &policy,
         );
         self.prune(&mut all, &functions, &policy, needs);
-        let setup = self.slice(&all.parts, &self.effects(user), |_, _| false);
+        let mut setup = self.slice(&all.parts, &self.effects(user), |_, _| false);
+        setup.iter_mut().for_each(|statement| self.postpone_input(statement));
+        for function in functions {
+            let mut body = (*self.tree[function].body).clone();
+            self.postpone_input(&mut body);
+            *self.tree.body_mut(function) = body;
+        }
         for statement in &setup {
             let name = |var: Option<&Var>| var.map_or("it".to_owned(), |&var| self.tree.name(var).to_owned());
             if let Some((_, why)) =
@@ -222,6 +229,25 @@ impl Study {
             }
         }
         Ok(setup)
+    }
+
+    /// The number of trials is often asked for together with things that the trials need, so `int(input())` is
+    /// refused only where its value is used.
+    fn postpone_input(&mut self, node: &mut Node) {
+        let asked = match self.tree.library_call(node) {
+            Some(("int" | "float", [call])) if call.kind == Kind::Call => &call.parts[0].kind,
+            _ => return node.parts.iter_mut().for_each(|part| self.postpone_input(part)),
+        };
+        if *asked == Kind::Foreign("builtins.input".into()) {
+            let (message, help) = crate::advice::refusal(&mut self.tree, "builtins.input");
+            let refuse = self.top_level(
+                "<input>",
+                false,
+                &[],
+                Node::block([Node::refusal(message, help, node.span)], node.span),
+            );
+            *node = self.tree.library("_script", "Stale", node.span).call([Kind::Function(refuse).at(node.span)]);
+        }
     }
 
     /// `is` asks nothing of its operands, so a stale one would go unnoticed.

@@ -2,8 +2,9 @@
 
 use super::TrialLoop;
 use super::sites::{self, Adds};
+use crate::advice::among;
 use crate::bytecode::Binary;
-use crate::flow::Place;
+use crate::flow::{Event, Place};
 use crate::study::Study;
 use crate::syntax::Tree;
 use crate::tree::{Collection, Home, Kind, Node, NodeId, Var};
@@ -49,6 +50,9 @@ impl Study {
         body.rewrite(&mut |node| {
             if let (true, Some(entry)) = (own(node), node.parts.last().cloned()) {
                 let span = node.span;
+                if consumer == "Counter" {
+                    self.flow.note_label(&entry);
+                }
                 *node = match consumer.as_str() {
                     "len" => Node::block(
                         self.residue(&entry)
@@ -117,6 +121,34 @@ impl Study {
             appends.push(self.flow.note_append(array.clone(), value));
         }
         appends
+    }
+
+    /// A loop over the keys of a dict whose counts only grow reads a list of them that is made beforehand.
+    pub(super) fn list_keys_first(&mut self, body: &mut Node, before: &mut Vec<Node>) {
+        let effects = self.effects(body);
+        let writers = self
+            .nodes_run(body, &effects)
+            .filter(|node| !(matches!(node.kind, Kind::Update(_)) && node.parts[0].kind == Kind::Index));
+        let events = writers.flat_map(|node| self.flow.events(node));
+        let reshaped: Vec<_> =
+            events.filter_map(|event| if let Event::Write(place) = event { place.object() } else { None }).collect();
+        body.rewrite(&mut |node| {
+            let (Kind::For, Some(items)) = (&node.kind, node.parts.get_mut(1)) else { return };
+            let dict = items.method_call().filter(|(_, name, _)| *name == "keys").map_or(&*items, |(dict, ..)| dict);
+            let steady =
+                |var| effects.exposure.exposed.contains(&var) && !effects.writes.contains(&Place::Variable(var));
+            let closed = |object| {
+                self.is_dict(object) && !among("Counter defaultdict", self.maker(object)) && !reshaped.contains(&object)
+            };
+            if dict.variable().is_some_and(steady)
+                && self.flow.values(dict).next().is_some()
+                && self.flow.values(dict).all(closed)
+            {
+                let (keys, span) = (self.temporary(), items.span);
+                let items = std::mem::replace(items, keys.at(span));
+                before.push(keys.assign(self.tree.library("builtins", "list", span).call([items])));
+            }
+        });
     }
 
     /// What the items of a new array or list are, if they are all alike.

@@ -80,7 +80,7 @@ impl Study {
                     Some(Form::Numbers)
                 }
                 Some(_) if paths.iter().all(Path::is_single) && self.are_unambiguous(&own, &paths) => {
-                    self.list_form(&own)
+                    self.list_form(&own, &lists)
                 }
                 Some(_) => None,
             };
@@ -115,7 +115,7 @@ impl Study {
     }
 
     /// The library's function that makes an object, if one does.
-    fn maker(&self, object: Obj) -> &str {
+    pub(super) fn maker(&self, object: Obj) -> &str {
         self.origin(object).map_or("", |node| self.operation(node))
     }
 
@@ -148,7 +148,7 @@ impl Study {
             && sites.iter().all(|site| lists(site) <= 1 || site.target.same(&paths[0].node(site.target.span)))
     }
 
-    fn list_form(&self, sites: &[Site]) -> Option<Form> {
+    fn list_form(&self, sites: &[Site], lists: &[Obj]) -> Option<Form> {
         let mut objects = Vec::new();
         for site in sites {
             match &site.adds {
@@ -158,6 +158,14 @@ impl Study {
                 }
                 Adds::Keys(_) => return None,
             }
+        }
+        // What is summed holds numbers, whatever else its entries were made from.
+        let sums = |node: &Node| {
+            among("sum fsum mean fmean average", self.operation(node))
+                && node.parts.get(1).is_some_and(|argument| self.flow.values(argument).any(|it| lists.contains(&it)))
+        };
+        if self.code().flat_map(|(_, code)| code.all()).any(sums) {
+            objects.retain(|&object| !matches!(self.flow.object(object), Object::Text | Object::Instance(..)));
         }
         let (mut form, is) = (Form::List(None), |object: Obj| self.flow.object(object));
         for object in objects {

@@ -61,7 +61,7 @@ impl Pruner<'_> {
     fn statement(&mut self, node: &Node) -> Option<Node> {
         let with = |parts: Vec<Node>| Node { kind: node.kind.clone(), parts, ..*node };
         if let Some(inputs) = self.policy.essential.get(&node.id) {
-            inputs.iter().for_each(|input| drop(self.expression(input)));
+            inputs.iter().flat_map(Node::running).for_each(|input| self.note(input));
             return Some(node.clone());
         }
         match (&node.kind, &node.parts[..]) {

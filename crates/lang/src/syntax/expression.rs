@@ -198,7 +198,13 @@ impl Converter<'_> {
             }
             _ if self.library => {}
             // As a generator expression, so that it can be a trial loop.
-            ("map", ..) if let [function, items] = &arguments[..] && matches!(function.kind, Kind::Function(_)) && function.parts.is_empty() && is_positional(items) && items.kind != Kind::Spread => {
+            ("map", ..)
+                if let [function, items] = &arguments[..]
+                    && matches!(function.kind, Kind::Function(_))
+                    && function.parts.is_empty()
+                    && is_positional(items)
+                    && items.kind != Kind::Spread =>
+            {
                 let (scope, result) = (self.tree.new_scope(), self.temporary());
                 let item = self.tree.new_variable(None, Home::Local(scope)).at(span);
                 let body = Node::block([Kind::Emit(result).with([function.clone().call([item.clone()])], span)], span);

@@ -71,7 +71,19 @@ impl Converter<'_> {
             }
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.import_statement(stmt, span),
             Stmt::Expr(expr) if expr.value.is_literal_expr() => Node::pass(span),
-            Stmt::Expr(expr) => self.expression(&expr.value),
+            Stmt::Expr(expr) => {
+                let mut node = self.expression(&expr.value);
+                // As in `verbose and print(x)`, these stand for `if` statements.
+                if node.kind == Kind::And {
+                    node = Kind::If.with([node.parts, vec![Node::pass(span)]].concat(), span);
+                }
+                if node.kind == Kind::If {
+                    for part in &mut node.parts[1..] {
+                        *part = Node::block(Some(part.clone()).filter(|it| it.constant().is_none()), span);
+                    }
+                }
+                node
+            }
             Stmt::Break(_) | Stmt::Continue(_) if !self.place.looping => {
                 self.syntax_error("this is outside a loop", span)
             }

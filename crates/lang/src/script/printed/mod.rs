@@ -334,6 +334,9 @@ impl Reader<'_> {
                 let Value::Entries(entries) = self.value(&each.parts[1]) else { return None };
                 self.mapped(&rebound(&each.parts[0], &each.parts[2], &entries), entries)?
             }
+            (Kind::Attribute(_), _) if self.study.flow.events(node).iter().any(|it| matches!(it, Event::Call(_))) => {
+                return self.call(node, &[]);
+            }
             (Kind::Call, [_, arguments @ ..]) => return self.call(node, arguments),
             _ => return None,
         })

@@ -1,0 +1,44 @@
+"""Uniform draws that are only compared with each other."""
+import random
+
+import numpy as np
+
+
+def shared_in_a_list(people=23):
+    birthdays = [random.randint(1, 365) for _ in range(people)]
+    return len(set(birthdays)) < len(birthdays)
+
+
+def shared_on_arrival(people=23):
+    birthdays = []
+    for _ in range(people):
+        day = random.randrange(365)
+        if day in birthdays:
+            return True
+        birthdays.append(day)
+    return False
+
+
+def shared_in_a_table(people=23):
+    taken = [False] * 365
+    for _ in range(people):
+        day = random.randint(0, 364)
+        if taken[day]:
+            return True
+        taken[day] = True
+    return False
+
+
+def shared_in_a_dict(people=23):
+    seen = {}
+    for _ in range(people):
+        day = random.choice(range(1, 366))
+        if day in seen:
+            return True
+        seen[day] = 1
+    return False
+
+
+def shared_in_an_array(people=23):
+    days = np.random.randint(1, 366, size=people)
+    return len(np.unique(days)) != people
