@@ -82,7 +82,8 @@ def test_undo_takes_back_the_dice_too():
 
 def test_an_impartial_game():
     text = output("play dawsons_kayles n=4", stdin="?\n2\n")
-    assert "row(4) -> 2 * row(1)  the first player wins  (best)" in text
+    assert "row(4) -> row(1) + row(1)  the first player wins  (best)" in text
+    assert "row(4) -> row(0) + row(2)  the second player wins" in text
     assert text.endswith("Game over: the first player wins.\n")
 
 

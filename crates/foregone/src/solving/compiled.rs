@@ -6,7 +6,7 @@ use foregone_jit::{self as jit, Native, Purpose, Request};
 use foregone_lang::bytecode::FunctionId;
 use foregone_solve as solve;
 
-use crate::{Datum, Error, Model, Question, Run, words};
+use crate::{Datum, Error, Kind, Model, Question, Run, words};
 
 /// One of a model's mains, to be solved within a run.
 #[derive(Clone, Copy)]
@@ -50,7 +50,10 @@ impl<'a> Job<'a> {
     }
 
     pub fn request(&self, purpose: Purpose) -> Request {
-        let (model, without) = (self.model.rules.clone(), self.question.without.clone());
+        // A reduction may let one position stand for another of the same worth, but a move must name the real one.
+        let verbatim = purpose == Purpose::Strategy && self.model.kind() == Kind::Impartial;
+        let without = if verbatim { jit::REDUCTIONS.to_vec() } else { self.question.without.clone() };
+        let model = self.model.rules.clone();
         Request { model, main: self.main, purpose, without, budget: self.run.budget().clone() }
     }
 
