@@ -48,6 +48,24 @@ def bins(root, steps):
     return pairs
 
 
+_MARK = "left by an earlier trial"
+
+
+def mark(root, steps):
+    """Puts something in each container, to see later whether it was emptied."""
+    for _, container in _ends(root, steps):
+        if isinstance(container, dict):
+            container[_MARK] = 0
+        elif isinstance(container, set):
+            container.add(_MARK)
+        elif hasattr(container, "append"):
+            container.append(_MARK)
+
+
+def is_marked(root, steps):
+    return any(not hasattr(container, "shape") and _MARK in container for _, container in _ends(root, steps))
+
+
 def _frozen(value):
     if isinstance(value, dict):
         return tuple([(key, _frozen(item)) for key, item in value.items()])

@@ -155,6 +155,11 @@ fn deep_and_long_code_is_refused_or_lowered() {
 }
 
 #[test]
+fn the_analysis_of_a_chain_of_attributes_ends() {
+    load("def play(node=[]):\n    while node:\n        node = node.next\n    return 1\n", "", &[]).unwrap();
+}
+
+#[test]
 fn misplaced_statements_are_syntax_errors() {
     for text in [
         "return 1",

@@ -3,6 +3,7 @@
 //! This is a points-to analysis that ignores the order of statements and names each object by the place that makes
 //! it. The library is not analysed: [`library`] describes it by the names of its functions.
 
+mod attributes;
 mod calls;
 mod evaluate;
 mod library;

@@ -189,7 +189,7 @@ impl Study {
         let name = match (change.paths.first(), &change.place) {
             (Some(path), _) => self.path_name(path),
             (_, Place::Variable(var)) => self.tree.name(*var).to_owned(),
-            _ => self.text(write).lines().next().unwrap_or_default().to_owned(),
+            _ => self.text(write).split(['.', '[', '\n']).next().unwrap_or_default().to_owned(),
         };
         let message = format!("`{name}` carries over from one trial to the next");
         let first = touches
@@ -205,12 +205,30 @@ impl Study {
             || (has(Access::Raise) && has(Access::Lower));
         let reset_last = touches.last().is_some_and(|last| last.access == Access::Store && !last.conditional);
         guards.shuffled |= shuffled;
+        // Lists that are made at one place are not told apart, so what is done first to one need not be done to all.
+        let several = change.paths.len() > 1 || change.paths.iter().any(|path| !path.parent().is_single());
+        let all_first = |access| {
+            let early = touches
+                .iter()
+                .filter(|touch| touch.access != Access::Read(true))
+                .take_while(|touch| touch.access == access && !touch.conditional);
+            !several || early.count() == touches.iter().filter(|touch| touch.access == access).count()
+        };
+        let shuffled = shuffled && all_first(Access::Shuffle) && !(several && has(Access::Reorder));
         match (first, &change.place) {
             _ if shuffled
                 && touches
                     .iter()
                     .all(|touch| matches!(touch.access, Access::Read(_) | Access::Shuffle | Access::Reorder)) => {}
-            (Some((Access::Empty, false)), _) => guards.overwritten.push(change.place.clone()),
+            (Some((Access::Empty, false)), _) if all_first(Access::Empty) => {
+                for path in change.paths.iter().filter(|_| several) {
+                    let mut call =
+                        |name| self.tree.library("_script", name, write).call(path.parent().arguments(write));
+                    guards.before.push(call("mark"));
+                    guards.after.push(Node::refusal(&message, HELP, write).only_if(call("is_marked")));
+                }
+                guards.overwritten.push(change.place.clone());
+            }
             _ if change.paths.is_empty() || !restorable => {
                 let places = vec![
                     (write, "a trial changes it here".to_owned()),

@@ -74,7 +74,7 @@ impl Study {
             let whole = matches!(place, Place::Items(object) if lists == [*object]);
             let mut paths: Vec<_> = paths.iter().map(|path| if whole { path.parent() } else { path.clone() }).collect();
             let form = match lists.first().map(|&list| self.maker(list)) {
-                None => own.iter().all(|site| self.adds_number(site)).then_some(Form::Numbers),
+                None => self.add_numbers(&own).then_some(Form::Numbers),
                 Some(maker) if own.iter().all(|site| adds_to_bins(site, maker)) => {
                     paths.iter_mut().for_each(|path| path.steps.push(Step::Any));
                     Some(Form::Numbers)
@@ -130,10 +130,10 @@ impl Study {
         among("Counter defaultdict dict", self.maker(object)) || self.origin(object).is_some_and(empty)
     }
 
-    fn adds_number(&self, site: &Site) -> bool {
+    fn add_numbers(&self, sites: &[Site]) -> bool {
         let text = |value: &Node| matches!(value.constant(), Some(Datum::Str(_)));
-        matches!(&site.adds, Adds::Amount(amount) if !amount.all().take(2).any(text))
-            && !self.assigned(&site.target).iter().any(text)
+        let number = |site: &Site| matches!(&site.adds, Adds::Amount(amount) if !amount.all().take(2).any(text));
+        sites.iter().all(number) && !self.assigned(&sites[0].target).iter().any(text)
     }
 
     /// Each site surely adds to this list and to no other that was there before.
