@@ -19,9 +19,6 @@ import tomllib
 
 from .command import ROOT, run
 
-# Parts (`needs`) and single cases (`run`) that are beyond the product. They are reported as skipped.
-NOT_BUILT: set[str] = set()
-
 CASES = [
     pytest.param(file.parent, case, id=f"{file.parent.name}: {case['run'][:80]}")
     for file in sorted(ROOT.glob("tests/cases/*/cases.toml"))
@@ -31,8 +28,6 @@ CASES = [
 
 @pytest.mark.parametrize(("folder", "case"), CASES)
 def test_case(folder, case):
-    if NOT_BUILT & {case["needs"], case["run"]}:
-        pytest.skip("not built")
     done = run(f"{case['run']} --format json", cwd=folder)
     assert done.returncode == case.get("exit", 0), done.stderr
     for piece in case.get("says", []):
