@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use foregone_lang::{Datum, Fault, Model, Span};
+use foregone_lang::{Datum, Fault, Kind, Model, Span};
 use foregone_reduce::{Code, Machine, reduce};
 use foregone_runtime::{Arena, Pool, Snapshots, Value};
 use foregone_solve::Budget;
 use foregone_specialise::ir::{Operand, Var};
-use foregone_specialise::{Form, Kinds, Lesson, Lessons, View, specialise};
+use foregone_specialise::{Form, Kinds, Lesson, Lessons, Origin, View, specialise};
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Purpose, Request, Results};
 
@@ -35,32 +36,55 @@ impl Build {
         lessons: &mut Lessons,
         simulating: bool,
     ) -> Result<Self, Error> {
+        // Which cards are alike depends on the code, so it is found anew with each lesson.
+        let build = Self::with_cards(request, cases, lessons, simulating, &FxHashMap::default())?;
+        if build.machine.alike.is_empty() {
+            return Ok(build);
+        }
+        let mut merged = Self::with_cards(request, cases, lessons, simulating, &build.machine.alike)?;
+        merged
+            .machine
+            .reductions
+            .push(("a shuffled list".into(), "counts as one the cards that the model never tells apart".into()));
+        Ok(merged)
+    }
+
+    fn with_cards(
+        request: &Request,
+        cases: &[&[Datum]],
+        lessons: &mut Lessons,
+        simulating: bool,
+        alike: &FxHashMap<Origin, Vec<usize>>,
+    ) -> Result<Self, Error> {
         let (model, pool) = (&request.model, Pool::default());
         if request.purpose == Purpose::Labels {
             lessons.learn(Lesson::Result(Form::Label));
         }
         let (kind, without) = (model.kind, &request.without[..]);
         let (program, main, stop) = (&model.program, request.main, &**request.budget.flag());
-        let settings =
-            foregone_specialise::Settings { program, main, cases, simulating, kind, without, pool: &pool, stop };
+        let is_plain = kind == Kind::Chance && !model.require && model.trial.is_none() && !without.contains(&"tallies");
+        let separable = is_plain && request.purpose == Purpose::Mean && !simulating;
+        let settings = foregone_specialise::Settings {
+            program,
+            main,
+            cases,
+            simulating,
+            kind,
+            separable,
+            alike,
+            without,
+            pool: &pool,
+            stop,
+        };
         let mut play = specialise(settings, lessons).map_err(|error| match error {
             foregone_specialise::Error::Fault(fault) => Error::Fault(fault),
             foregone_specialise::Error::Stopped => Error::Budget,
         })?;
         let labelled = request.purpose == Purpose::Strategy;
-        if std::env::var_os("FOREGONE_DUMP").is_some() {
-            eprintln!("{}", play.graph);
-        }
         let machine = reduce(&mut play, foregone_reduce::Settings { kind, labelled, without, lessons, pool: &pool });
-        if std::env::var_os("FOREGONE_DUMP").is_some() {
-            eprintln!("START\n{}", machine.start.graph);
-            for (site, code) in machine.sites.iter().zip(&machine.code) {
-                eprintln!("SITE {:?}\n{}", site.fields, code.graph);
-            }
-        }
         if machine.code.iter().map(Code::size).sum::<usize>() > LARGEST_UNROLLED && lessons.learn(Lesson::RolledOptions)
         {
-            return Self::new(request, cases, lessons, simulating);
+            return Self::with_cards(request, cases, lessons, simulating, alike);
         }
         let inputs = play.inputs.iter().flat_map(|value| [value.tag, value.bits]).collect();
         let (faults, labels) = (std::mem::take(&mut play.faults), std::mem::take(&mut play.labels));

@@ -102,11 +102,18 @@ impl Native {
 
     pub fn report(&self) -> Report {
         let machine = &self.build.machine;
-        let names = |site: &foregone_reduce::Site| {
-            site.variables().filter(|(_, view)| !view.vars().is_empty()).map(|(name, _)| name.clone()).collect()
-        };
-        let mut sites: Vec<_> = machine.sites.iter().map(|site| (site.scene.span, names(site))).collect();
-        sites.dedup();
+        // Sites on one line are shown as one.
+        let mut sites: Vec<(Span, Vec<Name>)> = Vec::new();
+        for site in &machine.sites {
+            let line = |span: Span| (span.file, self.build.model.program.sources.locate(span).to_string());
+            let place = sites.iter().position(|&(span, _)| line(span) == line(site.scene.span)).unwrap_or(sites.len());
+            sites.resize(sites.len().max(place + 1), (site.scene.span, Vec::new()));
+            for (name, _) in site.variables().filter(|(_, view)| !view.vars().is_empty()) {
+                if !sites[place].1.contains(name) {
+                    sites[place].1.push(name.clone());
+                }
+            }
+        }
         let reductions = machine.reductions.iter().map(|(name, rest)| format!("{name} {rest}")).collect();
         Report { sites, tallies: machine.tallies.clone(), reductions, obstacles: machine.obstacles.clone() }
     }

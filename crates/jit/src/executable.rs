@@ -30,17 +30,16 @@ pub(crate) struct Executable {
 
 /// This machine, for code that is quick to make and for code that is quick to run.
 static MACHINE: LazyLock<Result<[OwnedTargetIsa; 2], String>> = LazyLock::new(|| {
-    let isa = |level: &str, allocator: &str| -> Result<_, Box<dyn std::error::Error>> {
+    let isa = |level: &str| -> Result<_, Box<dyn std::error::Error>> {
         let mut flags = settings::builder();
         flags.set("opt_level", level)?;
-        flags.set("regalloc_algorithm", allocator)?;
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
         flags.set("unwind_info", "false")?;
         flags.set("enable_probestack", "true")?;
         flags.set("probestack_strategy", "inline")?;
         Ok(cranelift_native::builder()?.finish(settings::Flags::new(flags))?)
     };
-    let both = || Ok([isa("none", "backtracking")?, isa("speed", "backtracking")?]);
+    let both = || Ok([isa("none")?, isa("speed")?]);
     both().map_err(|error: Box<dyn std::error::Error>| error.to_string())
 });
 

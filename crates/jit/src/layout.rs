@@ -258,3 +258,35 @@ impl Packer<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_surveyed_state_comes_back_from_its_key() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let (sites, count) = (random.usize(1..5), random.usize(1..9));
+            let mut ranges = vec![Range { min: 0, max: sites as i64 - 1, growth: 0 }];
+            for _ in 0..count {
+                let most = random.u32(..64);
+                let ends = [(); 2].map(|()| random.i64(..) >> random.u32(most..64));
+                ranges.push(Range { min: ends[0].min(ends[1]), max: ends[0].max(ends[1]), growth: random.u32(..2) });
+            }
+            let mut order: Vec<_> = (0..=count).map(|slot| (slot, random.bool())).collect();
+            random.shuffle(&mut order);
+            let slots: Vec<Vec<_>> = (0..sites).map(|_| (1..=count).filter(|_| random.bool()).collect()).collect();
+            let (opaque, tag) = (vec![false; count + 1], Placement::default());
+            let wide = Layout { slots, opaque, tag, placements: Vec::new(), words: 1, descending: false };
+            let survey = Survey { ranges, order, descending: random.bool() };
+            let layout = wide.packed(&survey, random.bool());
+            for (site, slots) in layout.slots.iter().enumerate() {
+                let end = |&slot: &usize| if random.bool() { survey.ranges[slot].min } else { survey.ranges[slot].max };
+                let fields: Vec<_> = slots.iter().map(end).map(|value| value as u64).collect();
+                let key = layout.key(site, &fields);
+                assert_eq!((layout.site(&key), layout.fields(site, &key)), (site, fields), "{survey:?} {layout:?}");
+            }
+        }
+    }
+}

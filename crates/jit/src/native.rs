@@ -152,9 +152,6 @@ impl Native {
         };
         let layout = self.layout.packed(&survey, self.build.model.kind == foregone_lang::Kind::Impartial);
         let code = Executable::new(&self.build, &layout, Variant::Solving)?;
-        if std::env::var_os("FOREGONE_DUMP").is_some() {
-            eprintln!("{survey:?}\n{layout:?}");
-        }
         self.ranges = survey.ranges;
         self.wide = Some((std::mem::replace(&mut self.layout, layout), std::mem::replace(&mut self.code, code)));
         Ok(())
@@ -178,7 +175,7 @@ impl Native {
         unsafe { code.run(function, context, input, out) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_site(&self, context: &mut Context, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
         let status =
             self.run(&self.code, 1 + self.layout.site(state), context, &state[..self.layout.words], out.buffer());

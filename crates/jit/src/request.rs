@@ -19,7 +19,8 @@ pub struct Request {
 }
 
 /// The name of every reduction of the state.
-pub const REDUCTIONS: &[&str] = &["tallies", "shuffles", "multisets", "histories", "labels", "counters"];
+pub const REDUCTIONS: &[&str] =
+    &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "intervals"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -1,6 +1,7 @@
 """The draws that every source of chance is made of, and shuffled lists that are dealt only when they are looked at."""
 
 from _engine import (
+    _alike,
     _check,
     _count,
     _denominator,
@@ -153,6 +154,13 @@ def _shuffled(population, length):
         else:
             _push(cards, item)
             _push(counts, 1)
+    places = _alike(cards)
+    if places is not None:
+        for index in _count(0, _len(cards), 1):
+            if places[index] != index:
+                counts[places[index]] += counts[index]
+        kept = [index for index in _count(0, _len(cards), 1) if places[index] == index]
+        cards, counts = [cards[index] for index in kept], [counts[index] for index in kept]
     deck = _Deck(cards, counts)
     places = [_Undealt(deck) for _ in _count(0, length, 1, 0)]
     # Players see a sample, but not the order of a whole list.

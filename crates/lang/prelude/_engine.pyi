@@ -113,6 +113,9 @@ def _want_labels() -> NoReturn: ...
 def _random(bound: int, /) -> Any:
     """In a simulation: a whole number below the bound, or for 0, an inexact one from 0 to 1."""
 
+def _alike(cards: list, /) -> tuple | None:
+    """For each of a deck's different cards, the place of the first that the model never tells from it, if known."""
+
 # Stand-ins
 def _stands_in(value: Any, /) -> bool: ...
 def _must_be_real(value: Any, /) -> None:

@@ -16,13 +16,15 @@ use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Pool, Tags};
 use foregone_specialise::ir::{Exit, Op, Operand};
-use foregone_specialise::{Form, Lessons, Specialised};
+use foregone_specialise::{Form, Lesson, Lessons, Origin, Specialised};
+use rustc_hash::FxHashMap;
 
 pub use ranges::Bounds;
 pub use site_code::Code;
 pub use sites::{Field, Site};
 
 use crate::flow::Flow;
+use crate::reductions::{cards, intervals, strings, twins};
 use crate::simplify::Aliases;
 use crate::site_code::Builder;
 
@@ -61,6 +63,8 @@ pub struct Machine {
     pub reductions: Vec<(Name, String)>,
     /// Lists whose order had to be kept, each with a line that depends on it.
     pub obstacles: Vec<(Name, Span)>,
+    /// The decks in which some cards are alike, for [`foregone_specialise::Settings::alike`].
+    pub alike: FxHashMap<Origin, Vec<usize>>,
     /// Some input is part of every state, so that no two cases share any.
     pub keeps_inputs: bool,
 }
@@ -71,7 +75,18 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let mut aliases = Aliases::default();
     simplify::tidy(&mut graph, &mut aliases, &play.aliases, settings.labelled, settings.pool);
 
-    if settings.enables("histories") && reductions::strings::add_shadows(&mut graph, settings.pool) {
+    let scored = matches!(settings.kind, Kind::Chance | Kind::Score);
+    // What these add to the graph must not overflow.
+    let small = !settings.lessons.has(Lesson::BigAdditions);
+    let changes = [
+        small && settings.enables("histories") && strings::add_shadows(&mut graph, settings.pool),
+        small && settings.enables("intervals") && !settings.labelled && intervals::merge_options(&mut graph),
+        scored
+            && settings.enables("counters")
+            && settings.enables("tallies")
+            && twins::split_counters(&mut graph, settings.pool),
+    ];
+    if changes.contains(&true) {
         simplify::tidy(&mut graph, &mut aliases, &play.aliases, settings.labelled, settings.pool);
     }
 
@@ -79,7 +94,6 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let order = &flow.order;
     let ends = || order.iter().map(|&block| &graph.blocks[block].end);
     let mut results = ends().filter(|end| end.exit == Exit::Return).flat_map(|end| &end.operands);
-    let scored = matches!(settings.kind, Kind::Chance | Kind::Score);
     let boolean = scored && play.form == Form::Number && results.all(|&result| graph.tags_of(result) == Tags::BOOL);
     let rejects = ends().any(|end| end.exit == Exit::Reject);
     let draws = order.iter().flat_map(|&block| &graph.blocks[block].code).any(|each| each.op == Op::Random);
@@ -96,6 +110,11 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let blocks = cuts::choose(&graph, order, |block| planner.cost(block), |block| play.is_loop_head(block));
     let mut sites: Vec<Site> = blocks.iter().map(|&block| planner.site(block, play.scene(block), &aliases)).collect();
     let (reductions, obstacles) = reductions::apply(&flow, &mut sites, play, settings);
+
+    let decks = play.decks().into_iter().filter(|_| settings.enables("suits"));
+    let alike =
+        decks.map(|(origin, place, deck)| (origin, cards::alike(&flow, &play.aliases, place, deck, settings.pool)));
+    let alike = alike.filter(|(_, places)| places.iter().enumerate().any(|(card, &place)| place != card)).collect();
 
     let builder = Builder::new(&graph, order, &sites, columns, settings);
     let finish = |mut code: Code| {
@@ -118,5 +137,6 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         tallies,
         reductions,
         obstacles,
+        alike,
     }
 }

@@ -257,7 +257,8 @@ impl Writer<'_> {
             let roots: Vec<_> = contents.objects.iter().map(|&(var, _)| of(var)).collect();
             operands.push(self.compute(block, Op::Snapshot, &roots, Tags::INT));
         }
-        let part = matches!(phase, Phase::Option(option) if self.options[option].part);
+        let is_game = self.builder.settings.kind == foregone_lang::Kind::Impartial;
+        let part = is_game && matches!(phase, Phase::Option(option) if self.options[option].part);
         self.edge(block, phase, Destination::Site { site: site as u32, part }, operands)
     }
 
@@ -278,8 +279,8 @@ impl Writer<'_> {
 
     fn combine(&mut self, block: BlockId, op: IntOp, primitive: Primitive, operands: [Operand; 2]) -> Operand {
         let words = operands.iter().all(|&operand| self.code.graph.tags_of(operand).within(Tags::WORD));
-        if words && !self.builder.settings.lessons.has(Lesson::BigRewards) {
-            return self.compute(block, Op::Int(op, Some(Lesson::BigRewards)), &operands, Tags::INT);
+        if words && !self.builder.settings.lessons.has(Lesson::BigAdditions) {
+            return self.compute(block, Op::Int(op, Some(Lesson::BigAdditions)), &operands, Tags::INT);
         }
         self.compute(block, Op::Call(primitive), &operands, Tags::FINITE)
     }

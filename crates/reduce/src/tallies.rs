@@ -35,6 +35,12 @@ impl Uses {
         self.factors.insert(var, sum);
     }
 
+    /// The uses before two plays whose results add up.
+    fn plus(mut self, other: Self) -> Self {
+        other.factors.into_iter().for_each(|(var, factor)| self.add(Operand::Var(var), factor));
+        Self { returns: self.returns || other.returns, ..self }
+    }
+
     /// The uses before a branch to `self` or `other`.
     fn meet(mut self, other: Self) -> Self {
         let both = self.returns && other.returns;
@@ -84,7 +90,8 @@ fn at_end(graph: &Graph, block: BlockId, uses: &[Uses], columns: usize) -> Uses 
         }
         path
     });
-    let mut found = paths.reduce(Uses::meet).unwrap_or_default();
+    let mut found =
+        paths.reduce(if end.exit == (Exit::Fork { part: true }) { Uses::plus } else { Uses::meet }).unwrap_or_default();
     found.returns |= end.exit == Exit::Return;
     for (column, &operand) in end.operands.iter().enumerate() {
         let unit = || (0..columns).map(|other| RBig::from(u8::from(other == column))).collect();

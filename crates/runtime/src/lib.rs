@@ -9,6 +9,8 @@ mod pool;
 mod primitive;
 mod rearrange;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 

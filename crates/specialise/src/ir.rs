@@ -168,7 +168,8 @@ pub enum Exit {
     Branch,
     /// The operand is the number of the solver's kind of node.
     Node,
-    /// The operand is the weight. A `part` is one of several games of an impartial option.
+    /// The operand is the weight. A `part` happens along with the others: it is one game of a sum, or one term of a
+    /// result.
     Fork {
         part: bool,
     },

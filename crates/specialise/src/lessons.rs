@@ -37,8 +37,8 @@ pub enum Lesson {
     NegativeIndices,
     /// Integers of this line outgrow a word.
     BigIntegers(Origin),
-    /// The tallies of one edge add up to more than a word.
-    BigRewards,
+    /// A sum that the compiler has added to the model, such as that of an edge's tallies, outgrows a word.
+    BigAdditions,
     /// A path that the library marks as unlikely is taken.
     Likely(Origin),
     /// A loop without a branch may be endless.

@@ -14,6 +14,6 @@ mod state;
 mod view;
 
 pub use kinds::Kinds;
-pub use lessons::{Form, Lesson, Lessons};
+pub use lessons::{Form, Lesson, Lessons, Origin};
 pub use machine::{Error, Settings, Specialised, specialise};
 pub use view::{Scene, View};

@@ -1,12 +1,15 @@
 //! Reductions that merge states which no play can tell apart. Each proves its condition on the graph, and leaves a
 //! [`Rule`] at the sites where it holds.
 
+pub(crate) mod cards;
 mod counters;
 mod demand;
 mod differences;
+pub(crate) mod intervals;
 mod lists;
 mod scans;
 pub(crate) mod strings;
+pub(crate) mod twins;
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;

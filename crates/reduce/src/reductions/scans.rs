@@ -108,7 +108,7 @@ pub(super) fn find(
     let inside = |&block: &BlockId| index.vars.iter().any(|&var| flow.is_live(block, var) || home(var) == Some(block));
     let body: FxHashSet<BlockId> = flow.order.iter().copied().filter(inside).collect();
     let outside = |operand: Operand| operand.var().and_then(home).is_none_or(|block| !body.contains(&block));
-    if is_drawn(flow, &index, check) {
+    if drawing_fork(flow, &index, check).is_some() {
         return Some(Scan { index: index.vars, copies: Vec::new() });
     }
     let carried = Carried::new(flow, &index, &body).filter(|_| outside(list))?;
@@ -155,8 +155,8 @@ pub(super) fn find(
     (early_exits <= 1).then_some(Scan { index: index.vars, copies })
 }
 
-/// Whether the count does nothing but to list one option for each index, all of one weight.
-fn is_drawn(flow: &Flow, index: &Index, check: BlockId) -> bool {
+/// The block of the fork, if the count does nothing but to list one option for each index, all of one weight.
+pub(super) fn drawing_fork(flow: &Flow, index: &Index, check: BlockId) -> Option<BlockId> {
     let blocks = &flow.graph.blocks;
     let is_idle = |block: BlockId| blocks[block].code.iter().all(|each| matches!(each.op, Op::Label(_)));
     let past_jumps = |mut block: BlockId| {
@@ -167,12 +167,13 @@ fn is_drawn(flow: &Flow, index: &Index, check: BlockId) -> bool {
     };
     let fork = past_jumps(blocks[check].end.targets[0].block);
     let end = &blocks[fork].end;
-    matches!(end.exit, Exit::Fork { .. })
+    let draws = matches!(end.exit, Exit::Fork { .. })
         && is_idle(fork)
         && end.operands[0].constant().is_some()
         && past_jumps(end.targets[1].block) == check
         && index.vars.len() == 2
-        && blocks[check].parameters.len() == 1
+        && blocks[check].parameters.len() == 1;
+    draws.then_some(fork)
 }
 
 /// What a loop carries from round to round besides its index, and all that is computed from that.

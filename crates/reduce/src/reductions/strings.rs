@@ -193,7 +193,7 @@ impl Shadows<'_> {
                     }
                     Op::Call(Primitive::Concatenate) => {
                         // No count of characters overflows, but only a checked sum can be a tally.
-                        let add = Op::Int(IntOp::Add, Some(foregone_specialise::Lesson::BigRewards));
+                        let add = Op::Int(IntOp::Add, Some(foregone_specialise::Lesson::BigAdditions));
                         vec![(shadow, (add, vec![self.of(operands[0], fold), self.of(operands[1], fold)]))]
                     }
                     _ => vec![(shadow, directly(primitive))],

@@ -195,6 +195,7 @@ impl<'a> Machine<'a> {
             self.must_be_real(val)?;
         }
         Ok(Some(match (name, arguments) {
+            ("_alike", [cards]) => self.alike(cards)?,
             ("_in_memory", [val]) => Val::bool(matches!(val, Val::Dyn(..))),
             ("_holds_ints" | "_holds_plain", [Val::Dyn(_, of), item @ ..]) => {
                 let mut items = self.regions.read(*of, None, self.merges.time());

@@ -104,6 +104,7 @@ impl Machine<'_> {
         }
         self.box_roots(place)?;
         let tokens = self.flatten();
+        self.steps += tokens.len() / 2;
         let pins =
             tokens.iter().filter_map(|token| if let Token::Leaf(Val::Pinned(pin)) = token { Some(*pin) } else { None });
         let key = pins.fold(place, |key, pin| key.then(pin as u64));

@@ -5,6 +5,7 @@ mod attributes;
 mod calls;
 mod classes;
 mod comparisons;
+mod dealing;
 mod emit;
 mod exceptions;
 mod heap;
@@ -38,7 +39,7 @@ use crate::state::{State, Val};
 use crate::{Form, Lesson, Lessons, View};
 
 /// The most steps that compiling a play may take, counting those that are taken back.
-const MOST_STEPS: usize = 20_000_000;
+const MOST_STEPS: usize = 6_000_000;
 /// The most variables in a graph.
 const MOST_VARIABLES: usize = 400_000;
 
@@ -52,8 +53,12 @@ pub struct Settings<'a> {
     /// Draws are made at random instead of listed.
     pub simulating: bool,
     pub kind: foregone_lang::Kind,
+    /// Only the mean is wanted, and no play is discarded, so the terms of a result may be solved apart.
+    pub separable: bool,
     /// The names of the reductions to leave out.
     pub without: &'a [&'static str],
+    /// For each of [`Specialised::decks`], the place of the card that stands for each card.
+    pub alike: &'a FxHashMap<Origin, Vec<usize>>,
     pub pool: &'a Pool,
     pub stop: &'a AtomicBool,
 }
@@ -144,6 +149,9 @@ struct Machine<'a> {
     /// For each origin, the earliest time at which it made an object.
     births: FxHashMap<Origin, usize>,
     observations: stand_ins::Observations,
+    scans: dealing::Scans,
+    /// For the origin of each list of a shuffled deck's cards, those lists once they are frozen.
+    decks: FxHashMap<Origin, Vec<Value>>,
     /// A measure of the code that the graph stands for.
     work: usize,
     steps: usize,
@@ -181,6 +189,8 @@ impl<'a> Machine<'a> {
             merges: merge::Merges::default(),
             births: FxHashMap::default(),
             observations: stand_ins::Observations::default(),
+            scans: dealing::Scans::default(),
+            decks: FxHashMap::default(),
             work: 0,
             steps: 0,
             graph: Graph::default(),
@@ -217,7 +227,7 @@ impl<'a> Machine<'a> {
                         (self.state, self.block) = path;
                         Ok(())
                     }
-                    None if self.merges.is_finished() => return Ok(inputs),
+                    None if self.merges.is_finished() => return self.check_scans().map(|()| inputs),
                     None => self.leave_merge(),
                 },
                 Ok(()) => self.follow(),
@@ -252,7 +262,7 @@ impl<'a> Machine<'a> {
 
     fn count_step(&mut self) -> Flow {
         self.steps += 1;
-        if self.steps.is_multiple_of(256) && self.settings.stop.load(Relaxed) {
+        if self.settings.stop.load(Relaxed) {
             return Err(Stop::Failed(Error::Stopped));
         }
         Ok(())

@@ -14,8 +14,9 @@ use crate::regions::Type;
 use crate::state::{Val, Wait};
 use crate::{Form, Lesson};
 
-/// The solver's number for a node of chance.
-const CHANCE: i64 = 0;
+// The solver's numbers for two kinds of node.
+pub(super) const CHANCE: i64 = 0;
+const SUM: i64 = 5;
 /// The most copies of a node that unrolled loops may make.
 const MOST_NODES: usize = 6;
 /// The most options that are compiled one by one.
@@ -80,6 +81,9 @@ impl Machine<'_> {
                 "compare it before the choice, or draw it after",
             ));
         }
+        if kind.as_int() != Some(CHANCE) {
+            self.note_choice();
+        }
         // The block of the node does nothing else, so that a state can always be kept just before it.
         self.pass(Exit::Jump, &[])?;
         self.pass(Exit::Node, &[kind])
@@ -113,6 +117,14 @@ impl Machine<'_> {
         self.pass(Exit::Jump, &[])?;
         self.pass(Exit::Node, &[&Val::int(CHANCE)])?;
         self.divide(Exit::Fork { part: false }, &Val::int(1), 1, |machine| Err(machine.finish(Exit::Done, &[])))
+    }
+
+    /// Goes on twice, and adds up the results: from what `aside` makes of the state, and from the state as it is.
+    pub(super) fn both(&mut self, aside: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.pass(Exit::Jump, &[])?;
+        self.pass(Exit::Node, &[&Val::int(SUM)])?;
+        self.divide(Exit::Fork { part: true }, &Val::int(1), 0, aside)?;
+        self.divide(Exit::Fork { part: true }, &Val::int(1), 1, |machine| Err(machine.finish(Exit::Done, &[])))
     }
 
     pub(super) fn fork(&mut self, part: bool, weight: &Val, option: &Val, wait: Wait) -> Flow {

@@ -2,13 +2,13 @@
 //!
 //! The frames from the earlier call upwards are packed into one object in memory, and the new frame takes their place.
 //! A tail call packs nothing. Where a result is only added to the caller's, the sum so far travels in a register of its
-//! own instead, so that it can be a tally.
+//! own instead, so that it can be a tally. Such a call that shares nothing with its caller is solved apart.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foregone_lang::bytecode::{Binary, FunctionId, Op, Operand, Pc, Register};
-use foregone_runtime::Tags;
+use foregone_runtime::{TUPLE, Tags};
 use rustc_hash::FxHashSet;
 
 use super::emit::Case;
@@ -16,6 +16,7 @@ use super::{Flow, Machine};
 use crate::Lesson;
 use crate::code::{read, successors};
 use crate::kinds::{Caller, Kind};
+use crate::lessons::Origin;
 use crate::state::{EXTRAS, Extra, Frame, Val, Wait};
 
 /// How often a function of the library is inlined in itself, as comparing nested lists needs.
@@ -42,6 +43,9 @@ impl Machine<'_> {
         let (callers, terms) =
             match tails.map(|terms| terms.concat()).filter(|terms| alone && (adds || terms.is_empty())) {
                 Some(terms) => (frames[0].extra(Extra::Callers).clone(), terms),
+                None if adds && frames.len() == 1 && self.is_independent(&frames[0], &frame) => {
+                    return self.solve_apart(frame);
+                }
                 None => {
                     let terms = if adds && frames.len() == 1 { self.take_terms(&mut frames[0]) } else { None };
                     (self.pack(&frames, terms.is_some())?, terms.unwrap_or_default())
@@ -54,6 +58,57 @@ impl Machine<'_> {
         self.state.frames.push(Rc::new(frame));
         self.rejoin(true);
         self.poll(true, |_| {})
+    }
+
+    /// Whether the call that starts `callee` only adds to the result of the whole play, and shares nothing that can
+    /// change with the rest of it.
+    fn is_independent(&mut self, caller: &Frame, callee: &Frame) -> bool {
+        let Wait::Result(Some(result)) = caller.wait else { return false };
+        let below = self.state.frames[1..self.state.frames.len() - 1].to_vec();
+        let is_whole_result = caller.extra(Extra::Callers).is_unbound()
+            && self.is_term(caller.function, caller.pc, result)
+            && below.iter().all(|frame| self.terms_after_call(frame).is_some_and(|terms| terms.is_empty()));
+        if !(self.settings.separable && is_whole_result && self.state.globals.is_empty()) {
+            return false;
+        }
+        let [ours, theirs] = [caller, callee].map(|frame| {
+            let live = (0..frame.registers.len()).filter(|&index| self.is_live(frame, index));
+            self.changeable(live.map(|index| frame.registers[index].clone()).collect())
+        });
+        ours.is_disjoint(&theirs)
+    }
+
+    /// The origins of the objects that `vals` may lead to, other than constants and tuples.
+    fn changeable(&mut self, mut vals: Vec<Val>) -> FxHashSet<Origin> {
+        let (mut origins, mut objects, mut types) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        while let Some(val) = vals.pop() {
+            match val {
+                Val::Tuple(items) => vals.extend(items.iter().cloned()),
+                Val::Virtual(id) if objects.insert(id) => {
+                    origins.insert(self.state.objects[id].origin);
+                    vals.extend(self.state.objects[id].items.iter().cloned());
+                }
+                Val::Dyn(var, of) if types.insert(of.objects) => {
+                    let members = self.regions.members(of).filter(|region| !region.frozen && region.kind != TUPLE);
+                    origins.extend(members.map(|region| region.origin));
+                    vals.push(Val::Dyn(var, self.regions.read(of, None, self.merges.time())));
+                }
+                _ => {}
+            }
+        }
+        origins
+    }
+
+    /// Makes the call a play of its own, and goes on as if it had given zero. The two means add up.
+    fn solve_apart(&mut self, mut callee: Frame) -> Flow {
+        callee.set_extra(Extra::Sum, Val::int(0));
+        self.both(|machine| {
+            *machine.state.top_mut() = callee;
+            machine.rejoin(true);
+            Ok(())
+        })?;
+        self.state.deliver(self.state.top().wait, Val::int(0));
+        Ok(())
     }
 
     /// `sum` may be unbound.

@@ -1,6 +1,6 @@
 //! The model's variables at the start of a block.
 
-use foregone_lang::bytecode::{Name, Op};
+use foregone_lang::bytecode::{Function, Name, Op};
 use foregone_runtime::{TUPLE, Tag, Value};
 
 use super::setup::Global;
@@ -68,10 +68,24 @@ impl Machine<'_> {
             let function = self.function(frame.function);
             for index in (0..frame.registers.len() - EXTRAS).filter(|&index| self.is_live(frame, index)) {
                 let name = function.registers[index].as_ref().filter(|_| !function.library);
-                self.show(state, name, &frame.registers[index], &mut scene);
+                let name = name.cloned().or_else(|| self.loop_name(state, function, index, &frame.registers[index]));
+                self.show(state, name.as_ref(), &frame.registers[index], &mut scene);
             }
         }
         scene
+    }
+
+    /// The variable of the loop that counts with `register`, which is then what the iterator last gave.
+    fn loop_name(&self, state: &State, function: &Function, register: usize, val: &Val) -> Option<Name> {
+        let &Val::Virtual(id) = val else { return None };
+        let counts = *self.kinds.get(state.objects[id].kind) == Kind::Count(1) && !function.library;
+        let mut loops = function.code.iter().filter_map(|each| match each.op {
+            Op::Next { to, iterator, .. } if counts && iterator.0 as usize == register => {
+                Some(&function.registers[to.0 as usize])
+            }
+            _ => None,
+        });
+        loops.next().filter(|&first| loops.all(|other| other == first))?.clone()
     }
 
     fn show(&self, state: &State, name: Option<&Name>, val: &Val, scene: &mut Scene) {
@@ -94,7 +108,10 @@ impl Machine<'_> {
         };
         let is_constant_object =
             |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
-        let view = self.view(state, val, 0);
+        let view = match (object.map(|object| self.kinds.get(object.kind)), self.view(state, val, 0)) {
+            (Some(Kind::Count(_)), View::Object { mut items, .. }) => items.swap_remove(0),
+            (_, view) => view,
+        };
         let reduced = [
             ("_History", "keeps only what is read of it"),
             ("_DrawnSet", "is kept as its size, since its members are interchangeable"),

@@ -69,15 +69,7 @@ impl Machine<'_> {
                 Ok(()) => {}
                 Err(stop @ (Stop::Failed(_) | Stop::Again)) => return Err(stop),
                 Err(Stop::Ended) if !self.paths.is_empty() => self.state = self.paths.remove(0).0,
-                Err(_) => {
-                    if std::env::var_os("FOREGONE_DUMP").is_some() {
-                        for frame in &self.state.frames {
-                            let function = self.function(frame.function);
-                            eprintln!("DUMP {} {} {:?}", function.name, frame.pc, function.code[frame.pc as usize].op);
-                        }
-                    }
-                    break;
-                }
+                Err(_) => break,
             }
         }
         if let Some(outermost) = outermost.filter(|outermost| outermost.is_running(&self.state)) {
@@ -116,6 +108,7 @@ impl Machine<'_> {
     pub(super) fn begin_play(&mut self, ready: &State) -> Flow {
         self.state = ready.clone();
         self.births.clear();
+        self.decks.values_mut().for_each(Vec::clear);
         let mut objects: Vec<Virtual> = ready.objects.iter().map(|object| (**object).clone()).collect();
         for object in &mut objects {
             if let Kind::Instance(class) = *self.kinds.get(object.kind) {
@@ -171,7 +164,9 @@ impl Machine<'_> {
             homes.push(if !changes[id] {
                 let region = self.region(*origin, *kind, items.len());
                 self.regions.get_mut(region).frozen = true;
-                Val::Const(self.pool.freeze(*kind, items.len(), region))
+                let frozen = self.pool.freeze(*kind, items.len(), region);
+                self.decks.get_mut(origin).into_iter().for_each(|lists| lists.push(frozen));
+                Val::Const(frozen)
             } else if in_memory[id] {
                 Val::UNBOUND
             } else {

@@ -55,15 +55,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn refute(&mut self, origins: Vec<Origin>) -> Stop {
-        if std::env::var_os("FOREGONE_DUMP").is_some() {
-            eprintln!(
-                "REFUTE {:?}",
-                self.state
-                    .frames
-                    .iter()
-                    .map(|frame| (&self.function(frame.function).name, frame.pc))
-                    .collect::<Vec<_>>()
-            );
+        // A draw that has met a real set may do well with that set's stand-in.
+        let filled =
+            std::mem::take(&mut self.observations.filled).into_iter().filter(|_| self.lessons.has(Lesson::LazyDraws));
+        if filled.collect::<Vec<_>>().into_iter().fold(false, |new, origin| new | self.lessons.try_stand_in(origin)) {
+            return Stop::Again;
         }
         origins.into_iter().for_each(|origin| _ = self.lessons.learn(Lesson::Refuted(origin)));
         Stop::Again

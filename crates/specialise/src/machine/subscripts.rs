@@ -42,32 +42,12 @@ impl Machine<'_> {
         self.call_runtime("_rt_set_item", vec![object, index, item], Wait::Result(None))
     }
 
-    /// Delivers an item of a list. One that is still undealt is dealt first.
-    pub(super) fn look_at(&mut self, item: Val, wait: Wait) -> Flow {
-        if self.may_be(&item, "_Undealt") {
-            return self.call_runtime("_rt_look", vec![item], wait);
-        }
-        self.state.deliver(wait, item);
-        Ok(())
-    }
-
     /// Whether `val` may be an instance of the library's class `name`.
     pub(super) fn may_be(&self, val: &Val, name: &str) -> bool {
         match val {
             Val::Dyn(_, of) => self.regions.members(*of).any(|region| self.kinds.is_library(region.kind, name)),
             _ => self.kind(val).is_some_and(|kind| self.kinds.is_library(kind, name)),
         }
-    }
-
-    pub(super) fn may_hold_undealt(&mut self, list: &Val) -> bool {
-        let of = match *list {
-            Val::Virtual(id) => return self.state.objects[id].items.iter().any(|item| self.may_be(item, "_Undealt")),
-            Val::Const(value) => self.constant_type(value),
-            Val::Dyn(_, of) => of,
-            _ => return false,
-        };
-        let item = self.regions.read(of, None, self.merges.time());
-        self.regions.members(item).any(|region| self.kinds.is_library(region.kind, "_Undealt"))
     }
 
     /// `index` counted from the start, where it is in range. Elsewhere, an exception.
