@@ -208,3 +208,21 @@ fn sums_of_intervals_are_outward_and_exact_when_they_can_be() {
     assert_eq!(Interval::point(f64::MAX) + Interval::point(f64::MAX), Interval { low: f64::MAX, high: f64::INFINITY });
     assert_eq!(Interval::EVERYTHING + Interval::point(1.0), Interval::EVERYTHING);
 }
+
+#[test]
+fn a_grid_is_factored_in_panels() {
+    const SIDE: usize = 180;
+    let (system, vars, values) = planted(&mut Rng::with_seed(6), SIDE * SIDE, |_, row| {
+        let (x, y) = (row % SIDE, row / SIDE);
+        let around = [(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))];
+        around.into_iter().filter(|&(x, y)| x < SIDE && y < SIDE).map(|(x, y)| y * SIDE + x).collect()
+    });
+    let bounds = system.intervals(&vars[..1], &()).unwrap()[0].bounds().unwrap();
+    assert!(bounds.low <= values[0] && values[0] <= bounds.high && bounds.is_within(30));
+
+    let modulus = UBig::from(1_000_000_007_u32);
+    assert_eq!(
+        system.residues(&vars[..1], &modulus, &()).unwrap(),
+        residue(&values[0], &modulus).map(|value| vec![value])
+    );
+}
