@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foregone_lang::{Datum, Fault, Kind, Model, Span};
-use foregone_reduce::{Code, Machine, reduce};
+use foregone_reduce::{Code, Machine, Site, reduce};
 use foregone_runtime::{Arena, Pool, Snapshots, Value};
 use foregone_solve::Budget;
 use foregone_specialise::ir::{Operand, Var};
@@ -14,6 +14,9 @@ use crate::{Error, Purpose, Request, Results};
 
 /// Past this size of all code, the options of a node share one copy of theirs.
 const LARGEST_UNROLLED: usize = 12_000;
+
+/// A state with fewer fields than this has no list of counters that is worth sorting.
+const SMALLEST_TABLE: usize = 5;
 
 pub(crate) struct Build {
     pub(crate) model: Arc<Model>,
@@ -102,6 +105,34 @@ impl Build {
             form,
             kinds,
         })
+    }
+
+    /// Tries what makes a model slower unless it lets a list be reduced. Returns whether `lessons` has gained any.
+    pub(crate) fn venture(&self, request: &Request, cases: &[&[Datum]], lessons: &mut Lessons) -> Result<bool, Error> {
+        let enabled = |reduction| !request.without.contains(&reduction);
+        let sites = &self.machine.sites;
+        let has_table = sites.iter().any(|site| site.fields.len() >= SMALLEST_TABLE);
+        let has_record = !self.machine.obstacles.is_empty() && self.model.kind == Kind::Chance;
+        let ventures = [
+            (Lesson::DeferredDraws, has_record && enabled("histories")),
+            (Lesson::TablesInMemory, has_table && enabled("multisets")),
+        ];
+        for (lesson, _) in ventures.into_iter().filter(|&(_, may_help)| may_help) {
+            let mut tried = lessons.clone();
+            let other = match tried.learn(lesson).then(|| Self::new(request, cases, &mut tried, false)) {
+                Some(Ok(other)) => other.machine,
+                Some(Err(Error::Budget)) => return Err(Error::Budget),
+                _ => continue,
+            };
+            let reduced = |machine: &Machine| machine.sites.iter().map(Site::reduced_lists).max();
+            let loses_nothing = self.machine.reductions.iter().all(|reduction| other.reductions.contains(reduction))
+                && self.machine.tallies.iter().all(|tally| other.tallies.contains(tally));
+            if loses_nothing && reduced(&other) > reduced(&self.machine) {
+                *lessons = tried;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The start, then each site's.

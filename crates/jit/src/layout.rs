@@ -6,6 +6,10 @@ use foregone_reduce::Site;
 
 /// The low bits of a key that should be dense, as they index a page of the store.
 const DENSE_BITS: u32 = 8;
+/// A field gets bits to spare up to this width, which leaves its sums and products no way to overflow.
+pub(crate) const ROOMY_BITS: u32 = 30;
+/// The bits to spare for a field that needs nearly as many.
+const MOST_SLACK: u32 = 10;
 /// The fewest bits of a snapshot's number.
 const OPAQUE_BITS: u32 = 24;
 
@@ -195,6 +199,11 @@ impl Layout {
         Self { tag, placements, words, descending, ..self.clone() }
     }
 
+    /// Whether a key is simply the one field of the one site, with room for any index of a table.
+    pub(crate) fn is_plain(&self) -> bool {
+        matches!(&self.placements[..], [site] if matches!(site[..], [Placement { shift: 0, low: 0, flipped: false, width: ROOMY_BITS.., .. }]))
+    }
+
     #[inline]
     pub(crate) fn site(&self, key: &[u64]) -> usize {
         if self.slots.len() <= 1 { 0 } else { self.tag.read(key) as usize }
@@ -245,7 +254,8 @@ impl Packer<'_> {
         let spare = (room - self.total(slots)) as usize;
         for (turn, &index) in loose.iter().cycle().take(spare).enumerate() {
             let takes = !self.small || turn < loose.len() || is_top(index);
-            widths[index] += u32::from(takes);
+            let most = (self.needed(slots[index]) + MOST_SLACK).max(ROOMY_BITS);
+            widths[index] += u32::from(takes && widths[index] < most);
         }
         let mut shift = 0;
         for (&slot, width) in slots.iter().zip(widths) {

@@ -14,7 +14,7 @@ use crate::build::Build;
 use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
 use crate::executable::Executable;
-use crate::layout::{Layout, Range};
+use crate::layout::{Layout, ROOMY_BITS, Range};
 use crate::{Error, Request, Results, pilot};
 
 /// The words of edges after which packed keys are worth a second build.
@@ -136,8 +136,11 @@ impl Native {
             let message = "the compiler cannot build this model; this is a bug in foregone";
             return Err(Error::Fault(Box::new(Fault::new(message, self.build.model.span))));
         }
+        let cases: Vec<_> = self.cases.iter().map(Vec::as_slice).collect();
+        if is_large && packed.is_none() && !learnt {
+            learnt = self.build.venture(&self.request, &cases, &mut self.lessons)?;
+        }
         if learnt {
-            let cases: Vec<_> = self.cases.iter().map(Vec::as_slice).collect();
             (self.build, self.layout, self.code) = Self::build_wide(&self.request, &cases, &mut self.lessons)?;
             (self.ranges, self.landmarks) = Default::default();
         }
@@ -259,7 +262,7 @@ impl Game for Native {
         let Ok(code) = self.marking.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Marking)) else {
             return Ok(false);
         };
-        (context.known, context.known_len) = (known.0.as_ptr(), known.0.len());
+        (context.known, context.known_len) = (known.0.as_ptr(), known.0.len().min(1 << ROOMY_BITS));
         (context.seen, context.detail) = (seen.as_mut_ptr(), seen.len() as u64);
         // Whatever else stopped it, `expand` will meet too.
         Ok(self.run(code, 1 + self.layout.site(&[state]), context, &[state], &mut Vec::new()).node() == Some(Node::Mex))

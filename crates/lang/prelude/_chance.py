@@ -10,6 +10,7 @@ from _engine import (
     _fork,
     _gcd,
     _get,
+    _is_subclass,
     _len,
     _may_be_undealt,
     _model_kind,
@@ -113,7 +114,7 @@ class _Undealt:
 
 
 def _rt_look(item):
-    if _surely_int(item) or _type(item) is not _Undealt:
+    if _surely_int(item) or not _is_subclass(_type(item), _Undealt):
         return item
     deck = item.deck
     if deck is not None:

@@ -124,8 +124,8 @@ def _must_be_real(value: Any, /) -> None:
 def _must_be_real_if_reached(stand_in: Any, /) -> NoReturn: ...
 def _suggest_stand_in(instance: Any, /) -> None: ...
 def _new_or_stand_in(cls: type, stand_in: type, /) -> Any: ...
-def _lazy_draw(stand_in: type, /) -> Any:
-    """An instance, or `None` if this draw must be real."""
+def _lazy_draw(member: type, deferred: type, /) -> Any:
+    """An instance of one of them, or `None` if this draw must be real."""
 
 def _stand_in_like(cls: type, other: Any, /) -> Any:
     """An instance that stands and falls with the other."""

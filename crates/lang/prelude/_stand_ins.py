@@ -3,7 +3,7 @@
 Whatever one of them lacks, or hands to `_must_be_real`, makes the compiler start again with the real thing.
 """
 
-from _chance import _flip
+from _chance import _CHANCE, _between, _flip, _one_of, _Undealt
 from _engine import (
     _count,
     _get,
@@ -138,6 +138,23 @@ class _Drawn(_StandIn):
     def _of(self, source, size):
         self._source, self._size, self._home, self._member, self._stamp = source, size, None, False, 0
         return self
+
+
+class _Deferred(_StandIn, _Undealt):
+    """A uniform draw that is made only when a list that holds it is read."""
+
+    def _of(self, source, size):
+        self.deck = _Source(source)
+        return self
+
+
+class _Source:
+    def __init__(self, source):
+        self.source = source
+
+    def deal(self):
+        first, end = self.source
+        return _one_of(_CHANCE, first) if end is None else _between(first, end)
 
 
 class _DrawnSet(_StandIn):

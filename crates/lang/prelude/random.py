@@ -17,7 +17,7 @@ from _engine import (
     _type,
 )
 from _numbers import _as_index
-from _stand_ins import _Drawn
+from _stand_ins import _Deferred, _Drawn
 from _uniform import _uniform
 
 
@@ -40,7 +40,7 @@ def randrange(start, stop=None, step=1):
         return choice(numbers)
     low, high = (0, _as_index(start)) if stop is None else (_as_index(start), _as_index(stop))
     _check(low < high, "ValueError", "the range to draw from is empty")
-    draw = _lazy_draw(_Drawn) if _known((low, high)) else None
+    draw = _lazy_draw(_Drawn, _Deferred) if _known((low, high)) else None
     return _between(low, high) if draw is None else draw._of((low, high), high - low)
 
 
@@ -54,13 +54,13 @@ def getrandbits(k):
 
 def choice(seq):
     _check(len(seq) > 0, "IndexError", "cannot choose from an empty sequence")
+    if _type(seq) is str and not _simulating():
+        seq = tuple(seq)
     if _type(seq) is range and _known(seq.step) and seq.step == 1:
         return randrange(seq.start, seq.stop)
-    draw = _lazy_draw(_Drawn) if _all_distinct(seq) else None
+    draw = _lazy_draw(_Drawn, _Deferred) if _all_distinct(seq) else None
     if draw is not None:
         return draw._of((seq, None), len(seq))
-    if _type(seq) is str and not _simulating():
-        seq = list(seq)
     listed = _type(seq) is range or _type(seq) is tuple or (_type(seq) is list and not _may_be_undealt(seq))
     return _one_of(_CHANCE, seq) if listed and not _simulating() else seq[_between(0, len(seq))]
 

@@ -157,6 +157,11 @@ impl Site {
         variable.map_or_else(|| "a running value".into(), |(name, _)| name.clone())
     }
 
+    /// How many of its lists are sorted or cut short.
+    pub fn reduced_lists(&self) -> usize {
+        self.rules.iter().filter(|rule| rule.changes_heap()).count()
+    }
+
     /// How many objects a state's snapshot begins with.
     pub fn objects(&self) -> usize {
         self.contents.objects.len()

@@ -67,6 +67,12 @@ pub enum Lesson {
     HistoriesTried,
     /// Uniform draws may only ever be members of a set.
     LazyDraws,
+
+    // These are tried on a large model, and kept if they lead to a reduction.
+    /// A draw that goes straight into a list is made when the list is read.
+    DeferredDraws,
+    /// A list that is changed at places which are not known is kept in memory, where it can be sorted.
+    TablesInMemory,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -71,7 +71,9 @@ impl Emitter<'_> {
                         .bounds(field)
                         .zip(placement.bounds())
                         .is_some_and(|(own, room)| room.0 <= own.0 && own.1 <= room.1);
-                    if placement.width < 64 && !fits {
+                    // A lone field that doesn't fit is a key past the known nimbers, which is checked anyway.
+                    let is_checked = self.nimbers.is_some() && layout.is_plain();
+                    if placement.width < 64 && !fits && !is_checked {
                         misfits.push(self.builder.ins().ushr_imm_u(offset, i64::from(placement.width)));
                     }
                     // The parts are joined by exclusive or, so flipping one is a change to the constant.

@@ -3,7 +3,7 @@
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
-use foregone_runtime::Rearrangement;
+use foregone_runtime::{IntOp, Rearrangement};
 use foregone_specialise::Specialised;
 use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -179,22 +179,31 @@ impl<'a> Lists<'a> {
         for (_, access) in uses.into_iter().filter(|(_, access)| !matches!(access.op, Op::Len(_) | Op::Push(_))) {
             loads.push(access.operands.get(1)?.var().filter(|_| matches!(access.op, Op::Load(_)))?);
         }
-        // Every index to come is one variable of the state, plus steps that go forward.
-        let mut current = None;
-        for index in loads.iter().map(|&load| Index::new(self.flow, load)) {
+        // Every index to come is one variable of the state, plus steps that go forward, plus a constant.
+        let (mut current, mut offset) = (None, i64::MAX);
+        for (base, own) in loads.into_iter().map(|load| self.without_offset(load, site.block)) {
+            let index = Index::new(self.flow, base);
             let mut live = index.vars.iter().filter(|&&var| self.flow.is_live(site.block, var));
             let var = *live.next().filter(|_| live.next().is_none())?;
             let restarts = index.starts.iter().any(|(block, _)| blocks.contains(block));
             if restarts || index.steps.iter().any(|&step| step < 0) || *current.get_or_insert(var) != var {
                 return None;
             }
+            offset = offset.min(own);
         }
         let index = current.filter(|&index| site.contents.scalars.iter().any(|&(var, _)| var == index))?;
-        let steps_first = |&load: &Var| {
-            load != index
-                && Index::new(self.flow, load).steps == [1]
-                && self.flow.instruction(Operand::Var(load)).is_some()
+        Some(Rule::Forget { list, place, index, offset })
+    }
+
+    /// `var` as another variable and a small constant, going back no further than to what is live at `site`.
+    fn without_offset(&self, var: Var, site: BlockId) -> (Var, i64) {
+        let made = self.flow.instruction(Operand::Var(var)).filter(|_| !self.flow.is_live(site, var));
+        let Some(Instruction { op: Op::Int(op @ (IntOp::Add | IntOp::Subtract), _), operands, .. }) = made else {
+            return (var, 0);
         };
-        Some(Rule::Forget { list, place, index, offset: loads.iter().all(steps_first).into() })
+        let step = operands[1].constant().and_then(|step| i16::try_from(step.as_int()?).ok());
+        let Some((before, step)) = operands[0].var().zip(step) else { return (var, 0) };
+        let (base, offset) = self.without_offset(before, site);
+        (base, offset + if *op == IntOp::Add { i64::from(step) } else { -i64::from(step) })
     }
 }

@@ -113,7 +113,8 @@ type Report = (Vec<(Name, String)>, Vec<(Name, Span)>);
 /// Gives the sites their rules. Returns what was reduced, and what stood in the way.
 pub(crate) fn apply(flow: &Flow, sites: &mut [Site], play: &Specialised, settings: Settings) -> Report {
     let mut obstacles = Vec::new();
-    if settings.enables("counters") {
+    // An impartial game has no endless play for a counter to grow in.
+    if settings.enables("counters") && settings.kind != foregone_lang::Kind::Impartial {
         let ranges = Ranges::new(flow, &[], settings.pool);
         counters::saturate(flow, &ranges, sites);
         differences::align(flow, &ranges, sites);

@@ -234,7 +234,7 @@ impl Machine<'_> {
             }
             P::Multiply => whole | ratio | (x | y) & Tags::INFINITY | fails,
             P::Divide => Tags::RATIO | x & Tags::INFINITY | fails,
-            P::Modulo if y.within(Tags::WORD) => whole - Tags::BIG | ratio | when(infinite, Tags::UNBOUND),
+            P::Modulo if y.within(Tags::WORD) => (whole - Tags::BIG) | ratio | when(infinite, Tags::UNBOUND),
             P::FloorDivide | P::Modulo => whole | ratio | when(infinite, Tags::UNBOUND),
             P::Power if ratio.is_empty() => {
                 let natural = self.order(IntOp::LessOrEqual, &Val::int(0), b)?;

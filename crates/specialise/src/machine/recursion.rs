@@ -15,6 +15,7 @@ use super::emit::Case;
 use super::{Flow, Machine};
 use crate::Lesson;
 use crate::code::{read, successors};
+use crate::ir::{self, Var};
 use crate::kinds::{Caller, Kind};
 use crate::lessons::Origin;
 use crate::state::{EXTRAS, Extra, Frame, Val, Wait};
@@ -73,13 +74,26 @@ impl Machine<'_> {
         }
         let [ours, theirs] = [caller, callee].map(|frame| {
             let live = (0..frame.registers.len()).filter(|&index| self.is_live(frame, index));
-            self.changeable(live.map(|index| frame.registers[index].clone()).collect())
+            live.map(|index| frame.registers[index].clone()).collect::<Vec<_>>()
         });
-        ours.is_disjoint(&theirs)
+        // An object made for the call is none of those that the caller had before, even if they come from one place.
+        let made =
+            self.graph.blocks.iter().flat_map(|block| &block.code).filter(|each| matches!(each.op, ir::Op::New(..)));
+        let is_passed = |var: &Var| theirs.iter().any(|val| matches!(val, Val::Dyn(own, _) if own == var));
+        let fresh = made.filter_map(|each| each.to).filter(is_passed).min();
+        let (all_ours, all_theirs) = (self.changeable(&ours, |_| false), self.changeable(&theirs, |_| false));
+        all_ours.is_disjoint(&self.changeable(&theirs, |var| Some(var) == fresh))
+            && all_theirs.is_disjoint(&self.changeable(&ours, |var| Some(var) < fresh))
     }
 
-    /// The origins of the objects that `vals` may lead to, other than constants and tuples.
-    fn changeable(&mut self, mut vals: Vec<Val>) -> FxHashSet<Origin> {
+    /// The origins of the objects that `vals` may lead to, other than constants and tuples. Of the variables that are
+    /// `passed_over`, only the items count.
+    fn changeable(&mut self, vals: &[Val], passed_over: impl Fn(Var) -> bool) -> FxHashSet<Origin> {
+        let root = |val: &Val| match *val {
+            Val::Dyn(var, of) if passed_over(var) => Val::Dyn(var, self.regions.read(of, None, self.merges.time())),
+            _ => val.clone(),
+        };
+        let mut vals: Vec<_> = vals.iter().map(root).collect();
         let (mut origins, mut objects, mut types) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         while let Some(val) = vals.pop() {
             match val {

@@ -105,14 +105,20 @@ impl Machine<'_> {
                 let origin = self.origin();
                 self.stand_in(origin, if self.stands_in_at(origin) { class } else { real })?
             }
-            ("_lazy_draw", [class]) => match self.as_class(class) {
-                Some(class)
-                    if self.lessons.has(Lesson::LazyDraws) && !self.lessons.has(Lesson::Refuted(self.line())) =>
+            ("_lazy_draw", [member, deferred]) => {
+                let ways = [(Lesson::DeferredDraws, deferred, 1), (Lesson::LazyDraws, member, 0)];
+                let mut ways = ways
+                    .into_iter()
+                    .filter(|&(lesson, ..)| self.lessons.has(lesson))
+                    .map(|(_, class, way)| (class, self.line().then(way)));
+                match ways
+                    .find(|&(_, origin)| !self.lessons.has(Lesson::Refuted(origin)))
+                    .and_then(|(class, origin)| Some((self.as_class(class)?, origin)))
                 {
-                    self.stand_in(self.line(), class)?
+                    Some((class, origin)) => self.stand_in(origin, class)?,
+                    None => Val::NONE,
                 }
-                _ => Val::NONE,
-            },
+            }
             ("_stand_in_like", [class, other]) => match (self.as_class(class), &self.origins(other)[..]) {
                 (Some(class), &[origin]) => self.stand_in(origin, class)?,
                 _ => return Err(self.refute(self.origins(other))),

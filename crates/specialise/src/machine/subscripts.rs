@@ -112,7 +112,9 @@ impl Machine<'_> {
         }
         if let Val::Virtual(_) = list {
             let items = self.items(list)?.unwrap_or_default();
-            if items.len() <= MOST_SELECTED && items.iter().all(|old| selectable(old, item)) {
+            if self.lessons.has(Lesson::TablesInMemory) {
+                return self.store_in_memory(list, &position, item);
+            } else if items.len() <= MOST_SELECTED && items.iter().all(|old| selectable(old, item)) {
                 for (index, old) in items.iter().enumerate() {
                     let here = self.word(IntOp::Equal, &position, &Val::int(index as i64))?;
                     let new = self.select(&here, item, old)?.ok_or(Stop::Ended)?;

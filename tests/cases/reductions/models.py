@@ -1,0 +1,114 @@
+"""Models that need a reduction, and near misses that it must leave alone."""
+import random
+
+from foregone import maximize
+
+RANKS = "A23456789TJQK"
+
+
+def rare_draw():
+    """A quadrillion options, in two intervals."""
+    return random.randrange(10**15) < 12345
+
+
+def interval_and_value():
+    """The draw is compared, but also returned."""
+    draw = random.randint(1, 20)
+    return draw if draw > 15 else 0
+
+
+def two_aces():
+    deck = [(rank, suit) for rank in RANKS for suit in "CDHS"]
+    random.shuffle(deck)
+    hand = [deck.pop() for _ in range(5)]
+    return sum(1 for rank, suit in hand if rank == "A") >= 2
+
+
+def first_ace_by_name():
+    deck = [rank + suit for rank in RANKS for suit in "CDHS"]
+    random.shuffle(deck)
+    turned = 1
+    while deck.pop()[0] != "A":
+        turned += 1
+    return turned
+
+
+def rank_or_suit():
+    """Ranks and suits are both told apart, if only in different places."""
+    deck = list(range(52))
+    random.shuffle(deck)
+    return deck[0] % 13 == deck[1] % 13 or deck[0] // 13 == deck[1] // 13
+
+
+def peek():
+    """A copy by comprehension looks at every card, which would show the player their order."""
+    deck = [0, 0, 1, 1]
+    random.shuffle(deck)
+    rest = [card for card in deck if card >= 0]
+    return maximize([0, 1]) == rest[0]
+
+
+def count_cards():
+    """Counting the deck shows nothing of its order."""
+    deck = [0, 0, 1, 1]
+    random.shuffle(deck)
+    right = 0
+    while deck:
+        right += maximize([0, int(deck.count(1) > 0)]) == deck.pop()
+    return right
+
+
+def heads_until_a_word():
+    flips = ""
+    while "HTH" not in flips:
+        flips += random.choice("HT")
+    return len(flips), flips.count("H")
+
+
+def weighted_by_place():
+    """A loop that looks like a sum, but depends on the order."""
+    rolls = [random.randint(0, 1) for _ in range(8)]
+    code = 0
+    for roll in rolls:
+        code = 2 * code + roll
+    return code > 200
+
+
+def first_and_set():
+    """A draw that is put in a set, but also compared with a number, is no mere label."""
+    seen = set()
+    for _ in range(3):
+        draw = random.randrange(4)
+        seen.add(draw)
+    return len(seen) == 3 and draw == 0
+
+
+def counter_that_falls():
+    """A counter that is only compared, but can come back down, must not stop."""
+    level = 0
+    for _ in range(10):
+        level += 1 if random.random() < 0.5 else -1
+    return level >= 2
+
+
+def changes_of_side():
+    flips = [random.choice("HT") for _ in range(60)]
+    return sum(flips[i] != flips[i - 1] for i in range(1, len(flips)))
+
+
+def comparisons(keys):
+    if len(keys) < 2:
+        return 0
+    pivot = random.choice(keys)
+    return len(keys) - 1 + comparisons([k for k in keys if k < pivot]) + comparisons([k for k in keys if k > pivot])
+
+
+def quicksort(n=40):
+    """Independent calls are solved apart, so the cost is polynomial."""
+    return comparisons(list(range(n)))
+
+
+def first_return_before_any_sum(m=0):
+    if random.randrange(2) == 0:
+        return m
+    return 0 + first_return_before_any_sum(1)
