@@ -133,7 +133,7 @@ class _SortedHistory(_StandIn):
 
 
 class _Drawn(_StandIn):
-    """A uniform draw of which nothing is settled but whether it is in one set. `_source` tells what it is drawn from."""
+    """A uniform draw from `_source`, of which nothing is settled but whether it is in one set."""
 
     def _of(self, source, size):
         self._source, self._size, self._home, self._member, self._stamp = source, size, None, False, 0
