@@ -3,7 +3,7 @@
 use super::TrialLoop;
 use crate::Span;
 use crate::bytecode::Passing;
-use crate::flow::{Object, Place};
+use crate::flow::{Event, Object, Place};
 use crate::study::{CallSite, Study};
 use crate::tree::{FunctionRef, Kind, Node, NodeId, Role, Var};
 
@@ -60,7 +60,13 @@ impl Study {
         for (position, (parameter, var)) in definition.parameters.iter().enumerate() {
             let default = self.default(function, *var);
             let passed = |site: &CallSite| match (self.argument(&site.call, *var), site.call.method_call()) {
-                _ if matches!(parameter.passing, Passing::Rest | Passing::Keywords) => None,
+                _ if parameter.passing == Passing::Keywords => None,
+                _ if parameter.passing == Passing::Rest => {
+                    let rest =
+                        site.call.parts.iter().filter(|part| self.flow.events(part).contains(&Event::Pass(*var)));
+                    let rest: Vec<_> = rest.cloned().collect();
+                    rest.iter().all(|part| part.kind != Kind::Spread).then(|| Kind::Tuple.with(rest, site.call.span))
+                }
                 (None, Some((receiver, ..)))
                     if position == 0 && definition.role != Role::Function && default.is_none() =>
                 {

@@ -48,6 +48,8 @@ pub struct List {
     pub once: bool,
     /// The functions of `entry` that are summed, each with its column.
     measures: Vec<(Node, usize)>,
+    /// Tests of `entry` that are summed apart, each with its histogram and its total.
+    tests: Vec<(Node, usize, Var)>,
     /// Counts the entries, in a list that is not of numbers.
     bins: Option<(usize, Var)>,
 }
@@ -97,6 +99,20 @@ impl Ledger {
         let column = self.column(total.at(self.span));
         self.lists[list].measures.push((measure, column));
         column
+    }
+
+    /// Like [`measure`](Self::measure), but as a histogram with the one key `True`. A counter without a limit is
+    /// finite as a tally, and finite where it is only compared, but not as both in one output.
+    pub fn measure_apart(&mut self, study: &mut Study, list: usize, test: Node, name: String) -> usize {
+        if let Some((_, histogram, _)) = self.lists[list].tests.iter().find(|(other, ..)| other.same(&test)) {
+            return *histogram;
+        }
+        let (span, total) = (self.span, study.tree.new_variable(Some(name.as_str().into()), Home::Module(Tree::MAIN)));
+        self.start.push(total.assign(Node::integer(0, span)));
+        self.lists[list].tests.push((test, self.histograms.len(), total));
+        let pairs = Kind::Tuple.with([Kind::Tuple.with([Node::boolean(true, span), total.at(span)], span)], span);
+        self.histograms.push(Bins { name, places: Vec::new(), pairs, key: None });
+        self.histograms.len() - 1
     }
 
     fn wanted(&self, output: usize) -> Node {
@@ -161,7 +177,7 @@ impl Ledger {
         let single = record.sites.iter().all(|site| matches!(site.adds, Adds::Entry(_)));
         let once = single && is_once(&code.body, &record.sites.iter().collect::<Vec<_>>());
         let entry = study.temporary();
-        self.lists.push(List { record, entry, once, measures: Vec::new(), bins: None });
+        self.lists.push(List { record, entry, once, measures: Vec::new(), tests: Vec::new(), bins: None });
         let Form::List(width) = form else {
             let bins = study.tree.new_variable(Some(name.as_str().into()), Home::Module(Tree::MAIN));
             self.start.push(bins.assign(Kind::Tuple.at(span)));
@@ -221,7 +237,10 @@ impl Ledger {
             let pair = Kind::Tuple.with([list.entry.at(span), Node::integer(1, span)], span);
             add(bins.at(span), Kind::Tuple.with([pair], span)).only_if(self.wanted(outputs_of(histogram)[0]))
         });
-        Node::block(sums.chain(counted), span)
+        let apart = list.tests.iter().map(|(test, histogram, total)| {
+            add(total.at(span), test.clone()).only_if(self.wanted(outputs_of(*histogram)[0]))
+        });
+        Node::block(sums.chain(counted).chain(apart), span)
     }
 
     /// Rewrites the sites, in `body` and in the functions that it calls.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::changes::{Change, Path, Step, TrialCode};
-use super::sites::{Adds, Site};
+use super::sites::{self, Adds, Site};
 use crate::Datum;
 use crate::advice::among;
 use crate::flow::{Obj, Object, Place};
@@ -132,7 +132,7 @@ impl Study {
 
     fn add_numbers(&self, sites: &[Site]) -> bool {
         let text = |value: &Node| matches!(value.constant(), Some(Datum::Str(_)));
-        let number = |site: &Site| matches!(&site.adds, Adds::Amount(amount) if !amount.all().take(2).any(text));
+        let number = |site: &Site| matches!(&site.adds, Adds::Amount(amount) if !sites::terms(amount).iter().any(|(_, term)| text(term)));
         sites.iter().all(number) && !self.assigned(&sites[0].target).iter().any(text)
     }
 

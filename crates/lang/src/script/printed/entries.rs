@@ -130,8 +130,48 @@ impl Reader<'_> {
         let measure = filter
             .clone()
             .map_or(value.clone(), |filter| Kind::If.with([filter, value.clone(), Node::integer(0, span)], span));
-        (tests || either || plain)
-            .then(|| Formula::Column(self.ledger.measure(self.study, *list, measure)).times(Formula::Trials))
+        let compares = |test: &&Node| matches!(test.kind, Kind::Compare(_));
+        let endless = self.ledger.lists[*list]
+            .record
+            .sites
+            .iter()
+            .flat_map(|site| site.inputs())
+            .any(|input| self.counts_rounds(&input, 4));
+        let test = measure.all().find(compares).filter(|_| endless).map(|test| test.span);
+        let total = match test {
+            _ if !(tests || either || plain) => return None,
+            Some(test) => {
+                let name = self.study.text(test).to_owned();
+                Formula::Bin(self.ledger.measure_apart(self.study, *list, measure, name), None)
+            }
+            None => Formula::Column(self.ledger.measure(self.study, *list, measure)),
+        };
+        Some(total.times(Formula::Trials))
+    }
+
+    /// The value may come from a counter in a `while` loop that nothing tests.
+    fn counts_rounds(&self, value: &Node, depth: usize) -> bool {
+        let study = &*self.study;
+        let all = || study.code().flat_map(|(_, code)| code.running());
+        let grows = |node: &Node| sites::addition(node).is_some_and(|(target, _)| target.same(value));
+        let sources = match (&value.kind, study.flow.events(value)) {
+            _ if depth == 0 => return false,
+            (Kind::Variable(_), _) => {
+                let tested =
+                    all().any(|node| matches!(node.kind, Kind::Compare(_)) && node.running().any(|it| it.same(value)));
+                if !tested && all().any(|node| node.kind == Kind::While && node.running().any(grows)) {
+                    return true;
+                }
+                study.assigned(value)
+            }
+            (_, [Event::Call(function)]) => {
+                let results = study.tree[*function].body.running().filter(|node| node.kind == Kind::Return);
+                results.map(|result| result.parts[0].clone()).collect()
+            }
+            (Kind::Binary(_), _) => value.parts.clone(),
+            _ => Vec::new(),
+        };
+        sources.iter().any(|source| self.counts_rounds(source, depth - 1))
     }
 
     /// The expression as a trial can evaluate it, if it reads only the entry and what the loop leaves alone.
