@@ -1,8 +1,6 @@
 """Uniform draws that are only compared with each other."""
 import random
 
-import numpy as np
-
 
 def shared_in_a_list(people=23):
     birthdays = [random.randint(1, 365) for _ in range(people)]
@@ -27,18 +25,3 @@ def shared_in_a_table(people=23):
             return True
         taken[day] = True
     return False
-
-
-def shared_in_a_dict(people=23):
-    seen = {}
-    for _ in range(people):
-        day = random.choice(range(1, 366))
-        if day in seen:
-            return True
-        seen[day] = 1
-    return False
-
-
-def shared_in_an_array(people=23):
-    days = np.random.randint(1, 366, size=people)
-    return len(np.unique(days)) != people
