@@ -64,6 +64,7 @@ pub struct Context {
     mark: Mark,
     snapshots: Snapshots,
     handles: FxHashMap<Value, u64>,
+    memo: FxHashMap<u64, Value>,
     pick: Option<Pick>,
     pub(crate) picks: Vec<Vec<Pick>>,
 }
@@ -93,6 +94,7 @@ impl Context {
             build: build.clone(),
             snapshots: Snapshots::default(),
             handles: FxHashMap::default(),
+            memo: FxHashMap::default(),
             random: 0,
             pick: None,
             picks: Vec::new(),
@@ -241,6 +243,18 @@ pub(crate) unsafe extern "C" fn snapshot(context: &mut Context, roots: u64, _: u
 
 pub(crate) extern "C" fn restore(context: &mut Context, snapshot: u64, roots: u64) -> u64 {
     context.snapshots.restore(snapshot, &mut context.buffer[..roots as usize], &context.build.pool, &mut context.arena);
+    0
+}
+
+/// The result is the first of the values.
+pub(crate) extern "C" fn recall(context: &mut Context, call: u64, _: u64) -> u64 {
+    context.buffer[0] = context.memo.get(&call).copied().unwrap_or(Value::UNBOUND);
+    0
+}
+
+/// The values are a call and its result.
+pub(crate) extern "C" fn remember(context: &mut Context, _: u64, _: u64) -> u64 {
+    context.memo.insert(context.buffer[0].bits, context.buffer[1]);
     0
 }
 

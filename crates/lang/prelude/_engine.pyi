@@ -116,6 +116,13 @@ def _random(bound: int, /) -> Any:
 def _alike(cards: list, /) -> tuple | None:
     """For each of a deck's different cards, the place of the first that the model never tells from it, if known."""
 
+# Cached functions
+def _memo_key(call: tuple, /) -> int | None:
+    """`None` unless the call surely has the same result in every play."""
+
+def _recall(function: Any, key: int, default: Any, /) -> Any: ...
+def _remember(function: Any, key: int, result: Any, /) -> None: ...
+
 # Stand-ins
 def _stands_in(value: Any, /) -> bool: ...
 def _must_be_real(value: Any, /) -> None:

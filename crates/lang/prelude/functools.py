@@ -1,6 +1,6 @@
 """`functools`."""
 
-from _engine import _inherited, _set_field, _setting_up
+from _engine import _inherited, _memo_key, _recall, _remember, _set_field, _setting_up
 from _objects import _Missing
 
 
@@ -25,12 +25,20 @@ def wraps(wrapped):
 
 
 def cache(function):
-    """A table that changed during a play would be part of its state, so only the set-up uses one."""
+    """A dict that changed during a play would be part of its state, so only the set-up uses one."""
     results = {}
 
     def cached(*arguments, **keywords):
-        if keywords or not _setting_up():
+        if keywords:
             return function(*arguments, **keywords)
+        if not _setting_up():
+            key = _memo_key((function, arguments))
+            result = _Missing if key is None else _recall(function, key, _Missing)
+            if result is _Missing:
+                result = function(*arguments)
+                if key is not None:
+                    _remember(function, key, result)
+            return result
         if arguments in results:
             return results[arguments]
         result = function(*arguments)

@@ -103,7 +103,7 @@ impl Marker<'_> {
             let need = Need::Instruction(id, index);
             match *op {
                 Op::Label(_) if labelled => self.work.push(need),
-                Op::Guard(_) | Op::Poll(Some(_)) | Op::Tired => self.work.push(need),
+                Op::Guard(_) | Op::Poll(Some(_)) | Op::Tired | Op::Remember => self.work.push(need),
                 Op::Begin | Op::Mark | Op::Undo | Op::Restore(_) | Op::Edge(_) => self.work.push(need),
                 Op::Store(place) => self.when_item_read(place, place.slot, need),
                 Op::Push(place) | Op::Truncate(place) | Op::Rearrange(place, _) => {

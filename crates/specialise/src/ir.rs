@@ -120,6 +120,10 @@ pub enum Op {
     Restore(u32),
     /// One of the values of the last `Restore`.
     Restored(u32),
+    /// The scalar that was remembered for the snapshot in the operand, or unbound.
+    Recall,
+    /// Operands: the snapshot of a call that has no effects, and its result.
+    Remember,
     /// The leaves of the next fork's label, for descriptions alone.
     Label(u32),
 

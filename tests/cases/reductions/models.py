@@ -1,4 +1,5 @@
 """Models that need a reduction, and near misses that it must leave alone."""
+import functools
 import random
 
 from foregone import maximize
@@ -112,3 +113,13 @@ def first_return_before_any_sum(m=0):
     if random.randrange(2) == 0:
         return m
     return 0 + first_return_before_any_sum(1)
+
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+
+def cached_in_play():
+    """Without its cache, this would make 10**15 calls."""
+    return fibonacci(random.randint(70, 72))

@@ -411,6 +411,11 @@ impl Emitter<'_> {
                 self.call_with(context::primitive, primitive as u64, operands.len() as u64);
                 return self.load_value(to, values, 0);
             }
+            Op::Recall => {
+                let (values, call) = (self.pass(&[]), self.bits(operands[0]));
+                self.call(context::recall, call, call);
+                return self.load_value(to, values, 0);
+            }
             Op::Restored(index) => {
                 let values = self.pass(&[]);
                 return self.load_value(to, values, index as usize);
@@ -458,6 +463,10 @@ impl Emitter<'_> {
             Op::Label(label) if self.plan.variant == Variant::Describing => {
                 self.pass(operands);
                 self.call_with(context::label, label.into(), 0);
+            }
+            Op::Remember => {
+                self.pass(operands);
+                self.call_with(context::remember, 0, 0);
             }
             Op::Label(_) => {}
             Op::Begin => {

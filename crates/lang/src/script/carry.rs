@@ -39,6 +39,8 @@ enum Access {
     Shrink,
     Reorder,
     Other,
+    /// Any other draw, which may decide what is touched later.
+    Draw,
 }
 
 struct Touch {
@@ -157,6 +159,9 @@ impl Study {
             _ if among("reverse sort", operation) => Some(Access::Reorder),
             _ => Some(Access::Other),
         };
+        if access != Some(Access::Shuffle) && events.iter().any(|event| matches!(event, Event::Draw)) {
+            found.push(Touch { access: Access::Draw, conditional, span: node.span });
+        }
         found.extend(access.map(|access| Touch { access, conditional, span: node.span }));
         for event in events {
             if let Event::Call(function) = event
@@ -183,6 +188,9 @@ impl Study {
         }
         let mut touches = Vec::new();
         self.touches(code, &change.place, &code.body, false, &mut Vec::new(), &mut touches);
+        let mut after_draw = touches.iter().skip_while(|touch| touch.access != Access::Draw);
+        let shuffles_at_random = after_draw.any(|touch| touch.access == Access::Shuffle);
+        touches.retain(|touch| touch.access != Access::Draw);
         let has = |access| touches.iter().any(|touch| touch.access == access);
         let write =
             touches.iter().find(|touch| !matches!(touch.access, Access::Read(_))).map_or(read, |touch| touch.span);
@@ -214,7 +222,8 @@ impl Study {
                 .take_while(|touch| touch.access == access && !touch.conditional);
             !several || early.count() == touches.iter().filter(|touch| touch.access == access).count()
         };
-        let shuffled = shuffled && all_first(Access::Shuffle) && !(several && has(Access::Reorder));
+        let shuffled =
+            shuffled && all_first(Access::Shuffle) && !(several && (shuffles_at_random || has(Access::Reorder)));
         match (first, &change.place) {
             _ if shuffled
                 && touches

@@ -41,6 +41,9 @@ impl Machine<'_> {
             Unary::Invert => ("~", "__invert__", -1),
             Unary::Plus | Unary::Not => ("+", "__pos__", 0),
         };
+        if op == Unary::Invert {
+            self.check_not_numpy_bools(&[val], "write `not x`")?;
+        }
         if !self.is(val, if op == Unary::Invert { Tags::INTEGER } else { Tags::NUMBER })? {
             return self.call_runtime("_rt_unary", vec![val.clone(), self.string(name), self.string(symbol)], wait);
         }
@@ -52,6 +55,9 @@ impl Machine<'_> {
 
     pub(super) fn binary(&mut self, op: Binary, in_place: bool, a: Val, b: Val, wait: Wait) -> Flow {
         let (symbol, name, _, primitive) = describe(op);
+        if op == Binary::Add && !in_place {
+            self.check_not_numpy_bools(&[&a, &b], "write `int(x) + int(y)`, or `x or y`")?;
+        }
         let wanted = primitive.map_or(Tags::EMPTY, |primitive| primitive.signature().parameters[0]);
         let result = if self.is(&a, wanted)? && self.is(&b, wanted)? {
             Some(self.arithmetic(op, &a, &b)?)
@@ -68,6 +74,16 @@ impl Machine<'_> {
         let mut arguments = vec![a, b, method(""), method("r"), self.string(symbol)];
         arguments.extend(in_place.then(|| method("i")));
         self.call_runtime(if in_place { "_rt_in_place" } else { "_rt_binary" }, arguments, wait)
+    }
+
+    /// Bools from an array are not told from Python's own, but `~` and `+` mean something else for them.
+    fn check_not_numpy_bools(&mut self, vals: &[&Val], help: &str) -> Flow {
+        let applies =
+            vals.iter().all(|val| self.tags(val) == Tags::BOOL) && !self.function(self.state.top().function).library;
+        if applies && self.kinds.classes.iter().any(|class| class.library && &*class.name == "ndarray") {
+            return Err(self.refuse("this operator differs between numpy's bools and Python's", help));
+        }
+        Ok(())
     }
 
     fn concatenate(&mut self, a: &Val, b: &Val) -> Flow<Option<Val>> {

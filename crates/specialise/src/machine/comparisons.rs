@@ -104,8 +104,11 @@ impl Machine<'_> {
             (&Val::NONE, other) | (other, &Val::NONE) => self.is(other, Tags::NONE)?,
             (Val::Tuple(a), Val::Tuple(b)) => a == b,
             (Val::Tuple(_) | Val::Virtual(_), _) | (_, Val::Tuple(_) | Val::Virtual(_)) => a == b,
+            _ if self.tags(b) == Tags::OBJECT && !self.is(a, Tags::OBJECT)? => false,
             _ if !self.tags(a).meets(self.tags(b)) => false,
             _ if self.kind(a).zip(self.kind(b)).is_some_and(|(a, b)| a != b) => false,
+            // A class is the only object of its kind.
+            _ if self.as_class(a).is_some() && self.as_class(b).is_some() => true,
             _ => return self.same(a, b),
         }))
     }

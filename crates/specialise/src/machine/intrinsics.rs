@@ -42,6 +42,7 @@ impl<'a> Machine<'a> {
             Self::on_compiler,
             Self::on_play,
             Self::on_stand_ins,
+            Self::on_memo,
         ];
         for family in families {
             if let Some(result) = family(self, name, arguments)? {

@@ -12,6 +12,7 @@ mod heap;
 mod inputs;
 mod intrinsics;
 mod iteration;
+mod memo;
 mod merge;
 mod play;
 mod recursion;
