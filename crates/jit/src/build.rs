@@ -25,9 +25,6 @@ pub(crate) struct Build {
     pub(crate) machine: Machine,
     pub(crate) faults: Vec<Fault>,
     pub(crate) labels: Vec<(Span, View)>,
-    pub(crate) cases: usize,
-    /// The words of each case's inputs, one case after another.
-    inputs: Vec<u64>,
     form: Form,
     kinds: Kinds,
 }
@@ -89,22 +86,10 @@ impl Build {
         {
             return Self::with_cards(request, cases, lessons, simulating, alike);
         }
-        let inputs = play.inputs.iter().flat_map(|value| [value.tag, value.bits]).collect();
         let (faults, labels) = (std::mem::take(&mut play.faults), std::mem::take(&mut play.labels));
         let (form, kinds, budget) = (play.form, play.kinds().clone(), request.budget.clone());
         drop(play);
-        Ok(Self {
-            model: model.clone(),
-            budget,
-            pool,
-            machine,
-            faults,
-            labels,
-            cases: cases.len(),
-            inputs,
-            form,
-            kinds,
-        })
+        Ok(Self { model: model.clone(), budget, pool, machine, faults, labels, form, kinds })
     }
 
     /// Tries what makes a model slower unless it lets a list be reduced. Returns whether `lessons` has gained any.
@@ -138,11 +123,6 @@ impl Build {
     /// The start, then each site's.
     pub(crate) fn code(&self) -> impl Iterator<Item = &Code> {
         [&self.machine.start].into_iter().chain(&self.machine.code)
-    }
-
-    pub(crate) fn inputs(&self, case: usize) -> &[u64] {
-        let words = self.inputs.len() / self.cases;
-        &self.inputs[case * words..][..words]
     }
 
     pub(crate) fn results(&self) -> Results {

@@ -11,6 +11,7 @@ use foregone_solve::{Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape};
 use foregone_specialise::{Lesson, Lessons};
 
 use crate::build::Build;
+use crate::cases::Cases;
 use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
 use crate::executable::Executable;
@@ -25,7 +26,7 @@ const FEW_CASES: usize = 8;
 /// Some cases of a model, compiled. The cases of the [`Game`] are those given to [`Native::compile`].
 pub struct Native {
     request: Request,
-    cases: Vec<Vec<Datum>>,
+    pub(crate) cases: Cases,
     lessons: Lessons,
     pub(crate) build: Arc<Build>,
     pub(crate) layout: Layout,
@@ -52,10 +53,10 @@ enum Finding {
 impl Native {
     /// `cases` are one of the [`groups`](crate::groups).
     pub fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
-        let mut lessons = Lessons::default();
-        let (build, layout, code) = Self::build_wide(request, cases, &mut lessons)?;
+        let (cases, mut lessons) = (Cases::new(cases), Lessons::default());
+        let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
         let (wide, ranges, landmarks, describing, marking, work, findings) = Default::default();
-        let (request, cases) = (request.clone(), cases.iter().map(|case| case.to_vec()).collect());
+        let request = request.clone();
         Ok(Self {
             request,
             cases,
@@ -75,14 +76,15 @@ impl Native {
 
     fn build_wide(
         request: &Request,
-        cases: &[&[Datum]],
+        all: &Cases,
         lessons: &mut Lessons,
     ) -> Result<(Arc<Build>, Layout, Executable), Error> {
+        let cases = &all.witnesses()[..];
         let build = match Build::new(request, cases, lessons, false) {
             Err(Error::Fault(_)) if cases.len() > 1 => Err(Error::Unshared),
             build => build,
         }?;
-        if cases.len() > 1 && !Self::is_worth_sharing(&build, request, cases)? {
+        if cases.len() > 1 && !Self::is_worth_sharing(&build, request, all)? {
             return Err(Error::Unshared);
         }
         let layout = Layout::wide(&build.machine.sites);
@@ -91,14 +93,15 @@ impl Native {
     }
 
     /// Not knowing the arguments may cost more than sharing gains, or even make a finite model infinite.
-    fn is_worth_sharing(shared: &Build, request: &Request, cases: &[&[Datum]]) -> Result<bool, Error> {
+    fn is_worth_sharing(shared: &Build, request: &Request, all: &Cases) -> Result<bool, Error> {
+        let cases = all.witnesses();
         let alone = match Build::new(request, &cases[cases.len() - 1..], &mut Lessons::default(), false) {
             Err(Error::Fault(_)) => return Ok(false),
             alone => alone?,
         };
         let objects = |build: &Build| build.machine.sites.iter().map(|site| site.objects()).max();
         let refuses = |build: &Build| build.faults.iter().filter(|fault| fault.help.is_some()).count();
-        let apart = shared.machine.keeps_inputs && cases.len() <= FEW_CASES;
+        let apart = shared.machine.keeps_inputs && all.count <= FEW_CASES;
         Ok(!apart
             && alone.machine.tallies.iter().all(|tally| shared.machine.tallies.contains(tally))
             && alone
@@ -136,12 +139,11 @@ impl Native {
             let message = "the compiler cannot build this model; this is a bug in foregone";
             return Err(Error::Fault(Box::new(Fault::new(message, self.build.model.span))));
         }
-        let cases: Vec<_> = self.cases.iter().map(Vec::as_slice).collect();
         if is_large && packed.is_none() && !learnt {
-            learnt = self.build.venture(&self.request, &cases, &mut self.lessons)?;
+            learnt = self.build.venture(&self.request, &self.cases.witnesses(), &mut self.lessons)?;
         }
         if learnt {
-            (self.build, self.layout, self.code) = Self::build_wide(&self.request, &cases, &mut self.lessons)?;
+            (self.build, self.layout, self.code) = Self::build_wide(&self.request, &self.cases, &mut self.lessons)?;
             (self.ranges, self.landmarks) = Default::default();
         }
         if is_large { self.pack() } else { Ok(()) }
@@ -227,7 +229,10 @@ impl Game for Native {
     }
 
     fn start(&self, context: &mut Box<Context>, case: usize, out: &mut Edges) -> Result<(), Halt> {
-        let status = self.run(&self.code, 0, context, self.build.inputs(case), out.buffer());
+        let mut inputs = std::mem::take(&mut context.inputs);
+        self.cases.write_inputs(case, &self.build.pool, &mut inputs);
+        let status = self.run(&self.code, 0, context, &inputs, out.buffer());
+        context.inputs = inputs;
         status.node().map(drop).ok_or_else(|| self.halt(status, context))
     }
 

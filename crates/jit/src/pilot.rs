@@ -28,7 +28,7 @@ fn targets(edges: &Edges) -> Vec<&[u64]> {
 
 /// `game` has the wide layout. Some plays begin at `landmarks`, and the `ranges` known so far are kept.
 pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], mut ranges: Vec<Range>) -> Result<Survey, Halt> {
-    let (layout, cases) = (&game.layout, game.build.cases);
+    let (layout, cases) = (&game.layout, game.cases.count);
     let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
     ranges.resize(layout.opaque.len(), Range::EMPTY);
     ranges[0] = Range { min: 0, max: layout.slots.len().saturating_sub(1) as i64, growth: 0 };

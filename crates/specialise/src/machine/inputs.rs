@@ -9,26 +9,20 @@ use crate::kinds::LIST;
 use crate::state::Val;
 
 impl Machine<'_> {
-    /// Sets the parameters of `main`, and returns the values of block 0's parameters, one case after another.
-    pub(super) fn bind_arguments(&mut self) -> Vec<Value> {
+    /// Sets the parameters of `main`.
+    pub(super) fn bind_arguments(&mut self) {
         let cases = self.settings.cases;
-        let mut columns = Vec::new();
         for index in 0..cases.first().map_or(0, |case| case.len()) {
             let data: Vec<&Datum> = cases.iter().map(|case| &case[index]).collect();
-            let val = self.argument(&data, &mut columns).unwrap_or(Val::UNBOUND);
+            let val = self.argument(&data).unwrap_or(Val::UNBOUND);
             self.state.set(Register(index as u32), val);
         }
-        (0..cases.len()).flat_map(|case| columns.iter().map(move |column: &Vec<Value>| column[case])).collect()
-    }
-
-    pub(super) fn constant_argument(&mut self, datum: &Datum) -> Flow<Val> {
-        self.argument(&[datum], &mut Vec::new())
     }
 
     /// `data` has one shape, and its sets and dicts are equal.
-    fn argument(&mut self, data: &[&Datum], columns: &mut Vec<Vec<Value>>) -> Flow<Val> {
-        let mut constants = |machine: &mut Self, items: Vec<&Datum>| {
-            items.into_iter().map(|item| machine.argument(&[item], columns)).collect::<Flow<Vec<_>>>()
+    pub(super) fn argument(&mut self, data: &[&Datum]) -> Flow<Val> {
+        let constants = |machine: &mut Self, items: Vec<&Datum>| {
+            items.into_iter().map(|item| machine.argument(&[item])).collect::<Flow<Vec<_>>>()
         };
         match data[0] {
             Datum::Tuple(first) | Datum::List(first) => {
@@ -37,7 +31,7 @@ impl Machine<'_> {
                         Datum::Tuple(items) | Datum::List(items) => &items[index],
                         _ => datum,
                     });
-                    self.argument(&items.collect::<Vec<_>>(), columns)
+                    self.argument(&items.collect::<Vec<_>>())
                 };
                 let items = (0..first.len()).map(item).collect::<Flow<_>>()?;
                 if matches!(data[0], Datum::List(_)) { self.own_list(items) } else { self.tuple(items) }
@@ -69,7 +63,6 @@ impl Machine<'_> {
                 let tags = column.iter().fold(Tags::EMPTY, |tags, value| tags | Tags::of(value.tag()));
                 let var = self.graph.var(tags);
                 self.graph.blocks[0].parameters.push(var);
-                columns.push(column);
                 Ok(Val::Dyn(var, tags.into()))
             }
         }

@@ -73,8 +73,6 @@ pub enum Error {
 /// A play as a flow graph.
 pub struct Specialised<'a> {
     pub graph: Graph,
-    /// The values of block 0's parameters, one case after another.
-    pub inputs: Vec<Value>,
     pub form: Form,
     pub faults: Vec<Fault>,
     /// For each [`Op::Label`](crate::ir::Op::Label), the call and the option. Its variables number the operands.
@@ -86,21 +84,20 @@ pub struct Specialised<'a> {
 
 /// Builds the graph of a play. `lessons` gains what the compiler finds out on the way.
 pub fn specialise<'a>(settings: Settings<'a>, lessons: &mut Lessons) -> Result<Specialised<'a>, Error> {
-    let (mut machine, inputs) = loop {
+    let mut machine = loop {
         let mut machine = Machine::new(settings, lessons.clone());
         let result = machine.build();
         let again = result.is_ok() && machine.suggest_stand_ins();
         *lessons = machine.lessons.clone();
         match result {
             Err(Stop::Failed(error)) => return Err(error),
-            Ok(inputs) if !again => break (machine, inputs),
+            Ok(()) if !again => break machine,
             _ => {}
         }
     };
     let form = machine.settle_form();
     Ok(Specialised {
         graph: std::mem::take(&mut machine.graph),
-        inputs,
         form,
         faults: std::mem::take(&mut machine.faults),
         labels: std::mem::take(&mut machine.labels),
@@ -203,9 +200,9 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn build(&mut self) -> Flow<Vec<Value>> {
+    fn build(&mut self) -> Flow {
         self.graph.block();
-        let inputs = self.set_up()?;
+        self.set_up()?;
         let (ready, entry) = (self.state.clone(), self.graph.clone());
         let mut flow = Err(Stop::Back(0));
         loop {
@@ -228,7 +225,7 @@ impl<'a> Machine<'a> {
                         (self.state, self.block) = path;
                         Ok(())
                     }
-                    None if self.merges.is_finished() => return self.check_scans().map(|()| inputs),
+                    None if self.merges.is_finished() => return self.check_scans(),
                     None => self.leave_merge(),
                 },
                 Ok(()) => self.follow(),

@@ -42,17 +42,18 @@ impl Loop {
 
 impl Machine<'_> {
     /// Runs the model until something is unknown. If that is in a loop, the whole loop is left to the play.
-    pub(super) fn set_up(&mut self) -> Flow<Vec<Value>> {
+    pub(super) fn set_up(&mut self) -> Flow {
         self.state.globals = Rc::new(vec![Val::UNBOUND; self.global_slots as usize]);
         self.enter_main();
-        let (mut inputs, mut outermost, mut crowded) = (None, None::<Loop>, 1000);
+        let (mut is_bound, mut outermost, mut crowded) = (false, None::<Loop>, 1000);
         while self.steps < MOST_STEPS {
             // An argument may be an instance of a built-in class, and those are the first thing that `main` makes.
-            if inputs.is_none()
+            if !is_bound
                 && self.state.frames.len() == 1
                 && self.builtin_class("_rt_dict").and(self.builtin_class("_rt_set")).is_some()
             {
-                inputs = Some(self.bind_arguments());
+                self.bind_arguments();
+                is_bound = true;
             }
             if self.state.objects.len() > crowded {
                 self.state = self.compacted(&self.state);
@@ -78,7 +79,7 @@ impl Machine<'_> {
         }
         self.state = self.compacted(&self.state);
         (self.setting_up, self.steps) = (false, 0);
-        Ok(inputs.unwrap_or_default())
+        Ok(())
     }
 
     /// `state` without the objects that it cannot reach.

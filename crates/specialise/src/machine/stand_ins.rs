@@ -89,7 +89,7 @@ impl Machine<'_> {
         };
         let class = self.builtin_class("_rt_history").ok_or_else(|| self.refute(vec![origin]))?;
         let needs = self.lessons.needs(origin).to_vec();
-        let needs = self.constant_argument(&Datum::Tuple(needs))?;
+        let needs = self.argument(&[&Datum::Tuple(needs)])?;
         let (history, init) =
             (self.stand_in(origin, class)?, self.class_attribute(class, "__init__").ok_or(Stop::Ended)?);
         self.call(&init, vec![history.clone(), Val::Tuple(items.into()), needs].into(), Wait::Instance(to))?;
