@@ -3,6 +3,7 @@
 import _thread
 import math
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -98,6 +99,8 @@ def test_a_limit_is_an_exception_that_pickles():
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_it():
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         foregone.solve("game_tree", Options(max_time=120), depth=30)
