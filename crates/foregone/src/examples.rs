@@ -22,6 +22,7 @@ pub const ALL: &[Example] = examples![
     "grid_walk",
     "move_to_front",
     "paul_and_sara",
+    "paul_and_sara_in_full",
     "perfect_matchings",
     "pig",
     "solitaire_pig",

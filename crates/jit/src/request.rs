@@ -20,7 +20,7 @@ pub struct Request {
 
 /// The name of every reduction of the state.
 pub const REDUCTIONS: &[&str] =
-    &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "intervals"];
+    &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "twins", "intervals"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -82,8 +82,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         small && settings.enables("histories") && strings::add_shadows(&mut graph, settings.pool),
         small && settings.enables("intervals") && !settings.labelled && intervals::merge_options(&mut graph),
         scored
-            && settings.enables("counters")
-            && settings.enables("tallies")
+            && ["twins", "counters", "tallies"].iter().all(|name| settings.enables(name))
             && twins::split_counters(&mut graph, settings.pool),
     ];
     if changes.contains(&true) {

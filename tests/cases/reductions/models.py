@@ -123,3 +123,11 @@ def fibonacci(n):
 def cached_in_play():
     """Without its cache, this would make 10**15 calls."""
     return fibonacci(random.randint(70, 72))
+
+
+def compared_then_endless():
+    """`heads` is compared, so it is no tally, and an endless play scores the given value alone."""
+    heads = sum(random.randint(0, 1) for _ in range(8))
+    while heads > 7:
+        random.randint(0, 1)
+    return heads

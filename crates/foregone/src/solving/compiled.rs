@@ -52,7 +52,9 @@ impl<'a> Job<'a> {
     pub fn request(&self, purpose: Purpose) -> Request {
         // A reduction may let one position stand for another of the same worth, but a move must name the real one.
         let verbatim = purpose == Purpose::Strategy && self.model.kind() == Kind::Impartial;
-        let without = if verbatim { jit::REDUCTIONS.to_vec() } else { self.question.without.clone() };
+        let mut without = if verbatim { jit::REDUCTIONS.to_vec() } else { self.question.without.clone() };
+        // An endless play scores its tallies, and a counter that the model also compares is not one of those.
+        without.extend(self.question.options.endless.is_some().then_some("twins"));
         let model = self.model.rules.clone();
         Request { model, main: self.main, purpose, without, budget: self.run.budget().clone() }
     }
