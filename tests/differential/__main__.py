@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from .batch import Batch
 from .compare import command_line, difference, program_for, shrink
 from .generate import FEATURES, KINDS
 
@@ -23,18 +24,19 @@ def main():
     parser.add_argument("--show", type=int, default=3, help="how many kinds of failure to print a program for")
     parser.add_argument("--shrink", action="store_true", help="make each printed program as small as possible")
     options = parser.parse_args()
-    binary, failures, seeds = options.binary.resolve(), Counter(), {}
-    for seed in range(options.seed, options.seed + options.count):
-        program, answer = program_for(seed, options.kinds, options.features)
-        if not (why := difference(binary, program, answer)):
-            continue
-        headline = why.splitlines()[0]
-        failures[headline] += 1
-        seeds.setdefault(headline, []).append(seed)
-        if failures[headline] == 1 and len(failures) <= options.show:
-            if options.shrink:
-                program, why = shrink(binary, program, why)
-            print(f"# seed {seed}: solve model.py", *command_line(program), f"\n{program.text}\n{why}\n", flush=True)
+    failures, seeds = Counter(), {}
+    with Batch(options.binary.resolve()) as batch:
+        for seed in range(options.seed, options.seed + options.count):
+            program, answer = program_for(seed, options.kinds, options.features)
+            if not (why := difference(batch, program, answer)):
+                continue
+            headline = why.splitlines()[0]
+            failures[headline] += 1
+            seeds.setdefault(headline, []).append(seed)
+            if failures[headline] == 1 and len(failures) <= options.show:
+                if options.shrink:
+                    program, why = shrink(batch, program, why)
+                print(f"# seed {seed}: solve model.py", *command_line(program), f"\n{program.text}\n{why}\n", flush=True)
     for headline, count in failures.most_common():
         print(f"{count:5} {headline[:140]}   seeds", *seeds[headline][:5])
     print(f"{options.count - failures.total()} passed, {failures.total()} failed")

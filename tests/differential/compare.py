@@ -4,11 +4,8 @@ import ast
 import itertools
 import json
 import re
-import subprocess
-import tempfile
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from random import Random
 
 from . import replay
@@ -93,32 +90,19 @@ def program_for(seed, kinds=KINDS, features=FEATURES):
 
 
 def command_line(program):
-    return [*(f"{name}={values[0]}..{values[-1]}" for name, values in program.sweep.items()), *program.options]
+    sweeps = [f"{name}={values[0]}..{values[-1]}" for name, values in program.sweep.items()]
+    return [*sweeps, *program.options, *(["--without", ",".join(program.without)] if program.without else [])]
 
 
-def difference(binary, program, answer):
+def difference(batch, program, answer):
     """How foregone departs from `answer`, with the kind of departure on the first line; or None."""
-    if why := departure(binary, program, answer):
-        return why
-    if program.kind == "cyclic":
-        return None  # Without its tally it has infinitely many states.
-    unreduced = replace(program, options=(*program.options, "--without", "all"))
-    return (why := departure(binary, unreduced, answer)) and f"without reductions, {why}"
-
-
-def departure(binary, program, answer):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model.py").write_text(program.text)
-        command = [binary, "solve", "model.py", *command_line(program), "--format", "json", "--max-memory", "1G"]
-        try:
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=SECONDS, check=False)
-        except subprocess.TimeoutExpired:
-            return f"no answer in {SECONDS} s"
+    limits = ["--max-memory", "1G", "--max-time", f"{SECONDS}s"]
+    status, output = batch.run(program.text, ["solve", "model.py", *command_line(program), "--format", "json", *limits])
     if isinstance(answer, replay.ModelError):
-        return None if done.returncode == 1 else f"status {done.returncode} for a fault\n{answer}\n{done.stderr}"
-    if done.returncode:
-        return f"status {done.returncode}: {done.stderr.strip()}"
-    lines = [json.loads(line) for line in done.stdout.splitlines()]
+        return None if status == 1 else f"status {status} for a fault\n{answer}\n{output}"
+    if status:
+        return f"status {status}: {output.strip()}"
+    lines = [json.loads(line) for line in output.splitlines()]
     for line, wanted in itertools.zip_longest(lines, answer, fillvalue={}):
         if not wanted or not all(
             agrees(line.get(key), value, "--float" in program.options) for key, value in wanted.items()
@@ -149,14 +133,14 @@ def smaller(source):
             setattr(node, field, child)
 
 
-def shrink(binary, program: Program, why):
+def shrink(batch, program: Program, why):
     """A smaller program that fails in the same way, and how it fails."""
     tried = 0
     while True:
         for source in itertools.islice(smaller(program.source), tried, None):
             candidate = replace(program, source=source)
             try:
-                found = difference(binary, candidate, expected(candidate)) if same_kind(program, source) else None
+                found = difference(batch, candidate, expected(candidate)) if same_kind(program, source) else None
             except Exception:  # The edit broke the program for CPython too.
                 found = None
             if found and found.splitlines()[0] == why.splitlines()[0]:

@@ -1,6 +1,6 @@
 """Builds one random program from the templates."""
 
-import ast
+import functools
 import re
 import textwrap
 from collections import defaultdict
@@ -22,12 +22,21 @@ class Program:
     kind: str
     sweep: dict[str, range]
     options: tuple[str, ...]
+    without: tuple[str, ...]
     # What foregone gets after the source, and CPython does not: a loop around it.
     loop: str = ""
 
     @property
     def text(self):
         return self.source.replace("def play(", "def trial(") + self.loop if self.loop else self.source
+
+
+@functools.cache
+def needs(template):
+    """The types that a template mentions, those of which it needs a variable, and whether it holds statements."""
+    holes = HOLE.findall(template)
+    sorts = {hole.lstrip("@+") for hole in holes} & (ATOMS.keys() - {"int", "bool"})
+    return sorts, {hole[1:] for hole in holes if hole[0] == "@"}, "block" in holes or "loop" in holes
 
 
 class Writer:
@@ -64,18 +73,13 @@ class Writer:
         return [name for name, its in self.scope if its == sort]
 
     def usable(self, template):
-        for hole in HOLE.findall(template):
-            sort = hole.lstrip("@+")
-            if sort in ATOMS and sort not in ("int", "bool") and sort not in self.features:
-                return False
-            if hole.startswith("@") and not self.variables(sort):
-                return False
-            if hole in ("block", "loop") and self.nesting >= DEPTH:
-                return False
-        return True
+        sorts, variables, nests = needs(template)
+        return sorts <= self.features and all(map(self.variables, variables)) and not (nests and self.nesting >= DEPTH)
 
     def pick(self, templates, depth):
-        return self.fill(self.rng.choice([template for template in templates if self.usable(template)]), depth)
+        while not self.usable(template := self.rng.choice(templates)):
+            pass
+        return self.fill(template, depth)
 
     def expression(self, sort, depth):
         if depth > 0 and self.rng.random() < 0.7 and any(map(self.usable, self.templates[sort])):
@@ -199,7 +203,7 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     for table in (DEFINITIONS, IMPORTS):
         text = "\n".join(parts)
         parts[:0] = [code for names, code in table.items() if re.search(rf"\b({names})\b", text)]
-    source = ast.unparse(ast.parse("\n".join(parts))) + "\n"
+    source = "\n".join(parts) + "\n"
     sweep = {}
     if "sweep" in features:
         sweep = {"n": range(4)} | ({"LIMIT": range(1, 3)} if "LIMIT" in source else {})
@@ -207,4 +211,6 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     laws = [*forms, ("--distribution",), ("--variance",)]
     options = {"chance": laws, "shaped": laws, "cyclic": forms, "script": forms, "impartial": [(), ("--misere",)]}
     options = rng.choice(options.get(kind, [*forms, ("--method", "graph")]))
-    return Program(source, kind, sweep, options, rng.choice(LOOPS.get(kind, [""])))
+    # Without its tally a cyclic program has infinitely many states.
+    without = ("all",) * (kind != "cyclic" and rng.random() < 0.15) + ("wide-keys",) * (rng.random() < 0.4)
+    return Program(source, kind, sweep, options, without, rng.choice(LOOPS.get(kind, [""])))

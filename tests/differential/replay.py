@@ -5,7 +5,6 @@ import builtins
 import functools
 import math
 import operator
-from collections import Counter
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -13,7 +12,8 @@ import numpy as np
 
 from ..chains import total_reward
 
-MOST_RUNS = 1500
+MOST_RUNS = 400
+SCORES = {0: 1, 1: 0, None: Fraction(1, 2)}
 
 
 class TooLargeError(Exception):
@@ -24,8 +24,8 @@ class ModelError(Exception):
     """The model has no answer."""
 
 
-class Suspend(BaseException):
-    """Ends a run at a branch that its script does not decide yet, or at a failed `require`."""
+class Discarded(BaseException):
+    """Ends a play that fails `require`."""
 
 
 class Exact(ast.NodeTransformer):
@@ -103,22 +103,35 @@ class Numpy:
 
 
 class Run:
-    """One play, following a script of option numbers."""
+    """A model's module, and its plays one by one. A play follows a script of option numbers, then takes first options."""
 
-    def __init__(self, script):
-        self.script, self.suspended = iter(script), None
+    def __init__(self, code):
+        self.script, self.branches, self.discarded = [], [], False
+        modules = self.modules()
+        replaced = {
+            "__import__": lambda name, *rest: modules.get(name) or __import__(name, *rest),
+            "print": lambda *_: None,
+            "set": SortedSet,
+            "_fraction": Fraction,
+        }
+        self.module = {"__name__": __name__, "__builtins__": vars(builtins) | replaced}
+        exec(code, self.module)
+        # The generated programs rebind globals, but change no global object.
+        self.globals = dict(self.module)
 
-    def suspend(self, *why):
-        # A `finally` clause may branch again on the way out: the first reason stands.
-        self.suspended = self.suspended or why
-        raise Suspend
+    def discard(self):
+        self.discarded = True
+        raise Discarded
 
     def pick(self, node, options, weights=None):
+        if self.discarded:
+            raise Discarded  # A `finally` clause branches on the way out.
         options = list(options)
-        taken = next(self.script, None)
-        if taken is None:
-            self.suspend(node, [1] * len(options) if weights is None else weights)
-        return options[taken]
+        weights = [1] * len(options) if weights is None else weights
+        options = [option for option, weight in zip(options, weights, strict=True) if weight]
+        at = len(self.branches)
+        self.branches.append((node, [weight for weight in weights if weight]))
+        return options[self.script[at] if at < len(self.script) else 0]
 
     def choice(self, options):
         if not options:
@@ -150,7 +163,7 @@ class Run:
             impartial=lambda moves: lambda *position: Games([(moves, position)]),
             maximize=lambda options: self.pick("max", options),
             minimize=lambda options: self.pick("min", options),
-            require=lambda condition: condition or self.suspend("each", []),
+            require=lambda condition: condition or self.discard(),
         )
         draws = SimpleNamespace(
             choice=lambda options: self.choice(list(options)),
@@ -158,38 +171,38 @@ class Run:
         )
         return {"random": random, "foregone": foregone, "numpy": Numpy(draws)}
 
-    def play(self, code, parameters):
-        modules = self.modules()
-        replaced = {
-            "__import__": lambda name, *rest: modules.get(name) or __import__(name, *rest),
-            "print": lambda *_: None,
-            "set": SortedSet,
-            "_fraction": Fraction,
-        }
-        module = {"__name__": __name__, "__builtins__": vars(builtins) | replaced}
+    def play(self, script, parameters):
+        self.script, self.branches, self.discarded = script, [], False
+        self.module.update(self.globals)
         try:
-            exec(code, module)
-            return module["play"](**parameters)
-        except Suspend:
+            return self.module["play"](**parameters)
+        except Discarded:
             return None
         except (ArithmeticError, AssertionError, LookupError, ValueError) as error:
-            if not self.suspended:
+            if not self.discarded:
                 raise ModelError(repr(error)) from error
             return None
 
 
-def compile_case(source, arguments):
-    """The code with its module constants replaced, and the arguments that are left for the entry."""
-    tree, parameters = Exact().visit(ast.parse(source)), dict(arguments)
+@functools.lru_cache(1)
+def start(source, constants):
+    """The model with these module constants replaced."""
+    tree, constants = Exact().visit(ast.parse(source)), dict(constants)
     for statement in tree.body:
-        if isinstance(statement, ast.Assign) and statement.targets[0].id in parameters:
-            statement.value = ast.Constant(parameters.pop(statement.targets[0].id))
-    return compile(ast.fix_missing_locations(tree), "model.py", "exec"), parameters
+        if isinstance(statement, ast.Assign) and statement.targets[0].id in constants:
+            statement.value = ast.Constant(constants[statement.targets[0].id])
+    return Run(compile(ast.fix_missing_locations(tree), "model.py", "exec"))
+
+
+def start_case(source, arguments):
+    """The model, and the arguments that are left for its entry. Constants are in capitals."""
+    run = start(source, tuple((name, value) for name, value in arguments.items() if name.isupper()))
+    return run, {name: value for name, value in arguments.items() if not name.isupper()}
 
 
 def law(source, arguments, kind):
     """The weight of each result under best play."""
-    code, parameters = compile_case(source, arguments)
+    run, parameters = start_case(source, arguments)
     runs = 0
 
     def explore(script):
@@ -197,25 +210,34 @@ def law(source, arguments, kind):
         runs += 1
         if runs > MOST_RUNS:
             raise TooLargeError
-        run = Run(script)
-        result = run.play(code, parameters)
-        if not run.suspended:
-            return Counter({{0: 1, 1: 0, None: Fraction(1, 2)}[result] if kind == "duel" else result: 1})
-        node, weights = run.suspended
-        options = [(weight, explore((*script, index))) for index, weight in enumerate(weights) if weight]
-        if node in ("max", "min"):
-            return {"max": max, "min": min}[node]((results for _, results in options), key=weighted_sum)
-        merged, total = Counter(), sum(weights) if node == "chance" else 1
-        for weight, results in options:
-            merged.update({result: mass * Fraction(weight, total) for result, mass in results.items()})
-        return merged
+        result = run.play(script, parameters)
+        branches = run.branches
+        results = {} if run.discarded else {SCORES[result] if kind == "duel" else result: 1}
+        for depth in reversed(range(len(script), len(branches))):
+            node, weights = branches[depth]
+            path = script + [0] * (depth - len(script))
+            results = combine(node, weights, [results, *(explore([*path, at]) for at in range(1, len(weights)))])
+        return results
 
-    results = explore(())
+    results = explore([])
     if kind == "count":
         return results
     if not results:
         raise ModelError("no play passes `require`")
-    return {result: Fraction(mass, results.total()) for result, mass in results.items()}
+    passing = sum(results.values())
+    return {result: Fraction(mass, passing) for result, mass in results.items()}
+
+
+def combine(node, weights, options):
+    if node in ("max", "min"):
+        return {"max": max, "min": min}[node](options, key=weighted_sum)
+    merged, total = {}, sum(weights)
+    for weight, results in zip(weights, options, strict=True):
+        share = Fraction(weight, total) if node == "chance" else 1
+        for result, mass in results.items():
+            mass = share if type(mass) is int and mass == 1 else mass * share
+            merged[result] = merged[result] + mass if result in merged else mass
+    return merged
 
 
 def cycle(source):
@@ -253,5 +275,6 @@ def impartial(source, arguments):
         options = [rest + option for rest, (moves, position) in rests for option in moves(*position)]
         return not options or not all(map(wins_misere, options))
 
-    start = Run(()).play(*compile_case(source, arguments))
-    return total(start), wins_misere(start)
+    run, parameters = start_case(source, arguments)
+    games = run.play([], parameters)
+    return total(games), wins_misere(games)

@@ -16,5 +16,5 @@ mod simulator;
 pub use describe::{Description, Pick, Report};
 pub use groups::groups;
 pub use native::Native;
-pub use request::{Error, Purpose, REDUCTIONS, Request, Results};
+pub use request::{Error, Purpose, REDUCTIONS, Request, Results, WIDE_KEYS};
 pub use simulator::{Interruption, Simulator};

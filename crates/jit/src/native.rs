@@ -57,7 +57,7 @@ impl Native {
         let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
         let (wide, ranges, landmarks, describing, marking, work, findings) = Default::default();
         let request = request.clone();
-        Ok(Self {
+        let mut native = Self {
             request,
             cases,
             lessons,
@@ -71,7 +71,12 @@ impl Native {
             marking,
             work,
             findings,
-        })
+        };
+        if native.request.without.contains(&crate::WIDE_KEYS) {
+            native.work = (SMALL_MODEL + 1).into();
+            native.rebuild()?;
+        }
+        Ok(native)
     }
 
     fn build_wide(

@@ -22,6 +22,9 @@ pub struct Request {
 pub const REDUCTIONS: &[&str] =
     &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "twins", "intervals"];
 
+/// In [`Request::without`], has a small model compiled as a large one would be, so that small tests reach that code.
+pub const WIDE_KEYS: &str = "wide-keys";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// Only the mean is wanted, so the game may have [`Node::Sum`](foregone_solve::Node::Sum).
