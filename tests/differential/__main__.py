@@ -36,7 +36,9 @@ def main():
             if failures[headline] == 1 and len(failures) <= options.show:
                 if options.shrink:
                     program, why = shrink(batch, program, why)
-                print(f"# seed {seed}: solve model.py", *command_line(program), f"\n{program.text}\n{why}\n", flush=True)
+                print(
+                    f"# seed {seed}: solve model.py", *command_line(program), f"\n{program.text}\n{why}\n", flush=True
+                )
     for headline, count in failures.most_common():
         print(f"{count:5} {headline[:140]}   seeds", *seeds[headline][:5])
     print(f"{options.count - failures.total()} passed, {failures.total()} failed")

@@ -31,7 +31,9 @@ class Batch:
             self.stop()
         self.served += 1
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        self.process = self.process or subprocess.Popen([self.binary, "batch"], cwd=self.folder.name, text=True, **pipes)
+        self.process = self.process or subprocess.Popen(
+            [self.binary, "batch"], cwd=self.folder.name, text=True, **pipes
+        )
         print(*words, sep="\t", file=self.process.stdin, flush=True)
         lines = []
         for line in self.process.stdout:

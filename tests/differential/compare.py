@@ -8,10 +8,10 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
-from . import replay
-from .generate import FEATURES, KINDS, Program, generate
+from . import replay, rounds
+from .generate import FEATURES, KINDS, ROUNDS, Program, generate
 
-SECONDS = 20
+SECONDS = 8
 
 
 def encode(value, modulus=None):
@@ -47,8 +47,9 @@ def expected_line(program, arguments):
             return {"winner": "first" if wins_misere else "second"}
         return {"value": str(nimber), "winner": "first" if nimber else "second"}
     modulus = int(program.options[1]) if "--mod" in program.options else None
-    if program.kind == "cyclic":
-        return {"value": encode(replay.cycle(program.source), modulus)}
+    if program.kind in ROUNDS:
+        oracle = rounds.descent if program.kind == "descent" else rounds.cycle
+        return {"value": encode(oracle(program.source), modulus)}
     law = replay.law(program.source, arguments, program.kind)
     words = any(isinstance(result, str) for result in law)
     line = {} if words else {"value": encode(replay.weighted_sum(law), modulus)}
@@ -80,7 +81,7 @@ def program_for(seed, kinds=KINDS, features=FEATURES):
         program = generate(rng, kinds, features)
         try:
             answer = expected(program)
-        except (replay.TooLargeError, RecursionError, TypeError):
+        except (replay.TooLargeError, RecursionError):
             continue
         if not isinstance(answer, replay.ModelError):
             return program, answer

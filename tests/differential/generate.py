@@ -7,10 +7,21 @@ from collections import defaultdict
 from dataclasses import dataclass
 from random import Random
 
-from .grammar import ATOMS, CHANCE_STATEMENTS, DATA, DEFINITIONS, DIGESTS, DRAWS, IMPORTS, LOOPS, OPTIONS
+from . import grammar, rarities
+from .grammar import ATOMS, CHANCE_STATEMENTS, DIGESTS, DRAWS, IMPORTS, LOOPS, OPTIONS
 from .shapes import HELPER, shaped
 
-KINDS = ("chance", "duel", "score", "count", "impartial", "shaped", "cyclic", "script")
+DATA = grammar.DATA | rarities.DATA
+DEFINITIONS = grammar.DEFINITIONS | rarities.DEFINITIONS
+# How often each kind of program is made.
+KINDS = {
+    "chance": 16, "duel": 6, "score": 6, "count": 6, "impartial": 1, "shaped": 8, "script": 5,
+    "cyclic": 3, "contest": 3, "descent": 2,
+}  # fmt: skip
+# In these the generated function is one round of a longer play.
+ROUNDS = ("cyclic", "contest", "descent")
+# These take the longest to compile.
+COSTLY = ("array", "arrays")
 FEATURES = (*(feature for feature in DATA if feature != "int"), "require", "sweep")
 HOLE = re.compile(r"<(=|[@+]?[a-z]+|-?\d+\.\.\d+|[^\s<>|][^<>|]*(?:\|[^<>|]+)+)>")
 DEPTH = 2
@@ -147,7 +158,7 @@ class Writer:
 
 
 def result_of(rng, kind, features):
-    if kind == "cyclic":
+    if kind in ROUNDS:
         return "((total + <int>) % 3, <int> % 2, total + <int>)"
     if kind == "duel":
         return rng.choice(["int(total + <int>) % 2", "[0, 1, None][int(total + <int>) % 3]"])
@@ -178,39 +189,42 @@ def impartial_game(rng):
 
 def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     """A program that uses a few of `features`, since a small mix reaches deeper than all at once."""
-    kind = rng.choices(kinds, [{"chance": 8, "shaped": 6, "impartial": 1}.get(kind, 3) for kind in kinds])[0]
-    features = {feature for feature in features if rng.random() < 0.25}
-    if features & {"grid", "array"}:
-        features.add("list")
-    if kind in ("cyclic", "script"):
+    kind = rng.choices(list(kinds), [KINDS[kind] for kind in kinds])[0]
+    features = {
+        feature for feature in features if rng.random() < (0.03 if kind == "descent" or feature in COSTLY else 0.1)
+    }
+    features = features.union(*(rarities.NEEDS.get(feature, ()) for feature in features))
+    if kind in LOOPS:
         # One round must not affect the next.
         features -= {"global", "require", "sweep"}
-    if kind == "cyclic":
+    if kind in ROUNDS:
         features.discard("fraction")  # The next state must be whole.
     if kind == "impartial":
         parts = impartial_game(rng)
     elif kind == "shaped":
         parts = [HELPER, f"def play(n=2):\n{shaped(rng)}"]
     else:
-        branching = "chance" if kind in ("cyclic", "script") else kind
-        parameters = ["n", "m"] if kind == "cyclic" else ["n"]
+        branching = "score" if kind == "contest" else "chance" if kind in LOOPS else kind
+        parameters = ["n", "m"] if kind in ROUNDS else ["n"]
         header = f"play({', '.join(f'{name}=2' for name in parameters)})"
         writer = Writer(rng, branching, features)
-        parts = [writer.function(header, parameters, result_of(rng, kind, features), rng.randint(2, 6))]
+        length = rng.randint(1, 3) if kind in ROUNDS else rng.randint(1, 5)
+        parts = [writer.function(header, parameters, result_of(rng, kind, features), length)]
         if "helper(" in parts[0]:
             inner = Writer(rng, branching, features - {"helper", "fraction"})
             parts.insert(0, inner.function("helper(a, b=1, n=1)", ["a", "b"], "total + <int>", rng.randint(1, 2)))
     for table in (DEFINITIONS, IMPORTS):
         text = "\n".join(parts)
-        parts[:0] = [code for names, code in table.items() if re.search(rf"\b({names})\b", text)]
+        words = set(re.findall(r"\w+", text))
+        parts[:0] = [code for names, code in table.items() if words.intersection(names.split("|"))]
     source = "\n".join(parts) + "\n"
     sweep = {}
     if "sweep" in features:
         sweep = {"n": range(4)} | ({"LIMIT": range(1, 3)} if "LIMIT" in source else {})
     forms = [(), (), ("--mod", "1000000007"), ("--float",)]
     laws = [*forms, ("--distribution",), ("--variance",)]
-    options = {"chance": laws, "shaped": laws, "cyclic": forms, "script": forms, "impartial": [(), ("--misere",)]}
+    options = {"chance": laws, "shaped": laws, "impartial": [(), ("--misere",)]}
     options = rng.choice(options.get(kind, [*forms, ("--method", "graph")]))
-    # Without its tally a cyclic program has infinitely many states.
-    without = ("all",) * (kind != "cyclic" and rng.random() < 0.15) + ("wide-keys",) * (rng.random() < 0.4)
+    # Without its tally a play of rounds may have infinitely many states.
+    without = ("all",) * (kind not in ROUNDS and rng.random() < 0.15) + ("wide-keys",) * (rng.random() < 0.4)
     return Program(source, kind, sweep, options, without, rng.choice(LOOPS.get(kind, [""])))

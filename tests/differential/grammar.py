@@ -184,7 +184,7 @@ ATOMS = {
     "str": ["<'H'|'T'|'HT'|'ab'|''>"], "pair": ["(<0..3>, <0..3>)"], "list": ["[<0..3>, <0..5>, <-1..2>]"],
     "grid": ["[[1, 2], [0]]"], "set": ["set()", "{1, 3}"], "dict": ["{}", "{2: 1, 0: 3}"], "object": ["Box(<0..3>)"],
     "function": ["abs", "(lambda v: v % 3)"], "array": ["np.arange(3)", "np.zeros(3, dtype=int)"],
-    "deque": ["deque([1, 2])"], "record": ["Point(<0..2>, <0..2>)"],
+    "deque": ["deque([1, 2])"], "record": ["Point(<0..2>, <0..2>)"], "mixed": ["None", "1", "True", "'a'", "(1, 1)"],
 }
 
 # An integer that depends on all of a variable, so that a wrong one shows in the result.
@@ -193,6 +193,7 @@ DIGESTS = {
     "pair": "{0}[0] - 2 * {0}[1]", "list": "{0}[0] + sum({0})", "grid": "{0}[0][0] + 2 * sum({0}[1])",
     "set": "len({0}) + sum({0})", "dict": "sum({0}) + sum({0}.values())", "object": "{}.size", "function": "{}(2)",
     "array": "int({0}[0] + {0}.sum())", "deque": "{0}[0] + sum({0})", "record": "{0}.x - 2 * {0}.y",
+    "mixed": "classify({})",
 }
 
 # Each way to branch, as expressions that pick an integer.
@@ -204,6 +205,9 @@ DRAWS = [
     "int(random.random() < <0.3|0.5|1 / 3>)", "int(random.uniform(0, 4) > <int> % 5)", "random.sample(range(3), 2)[1]",
     "sum(random.randint(0, 1) for _ in range(2))", "random.choice(<pair>)", "ord(random.choice('ab')) % 3",
     "int(np.random.choice(<array>))", "int((np.random.randint(0, 2, size=3) * <array>).sum())",
+    "secrets.randbelow(2)", "random.choice([*<set>, 0][:3])", "random.choice([*(<dict>).values(), 0][:3])",
+    "random.choice([Box(1), <object>]).size", "len(random.choice([<str>, 'H']))",
+    "int(np.random.permutation(<array>)[0])",
 ]
 OPTIONS = ["range(<2..3>)", "[<int>, <int>]", "<list>[:3]", "<pair>", "range(<int> % 3 + 1)", "(v * v for v in (1, 2))"]
 # What only a model without players or counts may do.
@@ -214,6 +218,13 @@ CHANCE_STATEMENTS = [
 ]
 # fmt: on
 
+# `rounds.cycle` follows the same rules.
+CYCLES = [
+    "import random\n\ndef play():\n    n, m, score = 0, 0, 0\n    while random.randrange(n + 2):\n"
+    "        n, m, gain = trial(n, m)\n        score += gain\n    return score + m\n",
+    "import random\n\ndef play(n=0, m=0):\n    if random.randrange(n + 2) == 0:\n        return m\n"
+    "    after = trial(n, m)\n    return after[2] + play(after[0], after[1])\n",
+]
 # What runs a generated function, renamed `trial`, over and over.
 LOOPS = {
     "script": [
@@ -223,12 +234,12 @@ LOOPS = {
         "def main(runs):\n    i = total = 0\n    while i < runs:\n        got = trial()\n        total = total + got\n"
         "        i += 1\n    return total / runs\n\nif __name__ == '__main__':\n    print(main(int(input())))\n",
     ],
-    # `replay.cycle` follows the same rules.
-    "cyclic": [
-        "import random\n\ndef play():\n    n, m, score = 0, 0, 0\n    while random.randrange(n + 2):\n"
-        "        n, m, gain = trial(n, m)\n        score += gain\n    return score + m\n",
-        "import random\n\ndef play(n=0, m=0):\n    if random.randrange(n + 2) == 0:\n        return m\n"
-        "    after = trial(n, m)\n    return after[2] + play(after[0], after[1])\n",
+    "cyclic": CYCLES,
+    "contest": CYCLES,
+    # `rounds.descent` follows the same rules.
+    "descent": [
+        "def play(n=9, m=7):\n    score = 0\n    while n > 0 and m >= 0:\n        a, b, gain = trial(n, m)\n"
+        "        n, m, score = n - 1 - a, m - b, score + gain\n    return score + m\n",
     ],
 }
 
@@ -272,15 +283,17 @@ class Crate(Box):
     def weight(self):
         return super().weight() + self.lid""",
 }
+MODULES = (
+    "abc bisect copy dataclasses enum functools heapq itertools math operator random secrets statistics "
+    "string sys typing"
+)
 IMPORTS = {
-    "copy": "import copy",
-    "itertools": "import itertools",
-    "math": "import math",
-    "random": "import random",
-    "dataclasses": "import dataclasses",
-    "enum": "import enum",
+    **{module: f"import {module}" for module in MODULES.split()},
     "np": "import numpy as np",
-    "Counter|defaultdict|deque|namedtuple": "from collections import Counter, defaultdict, deque, namedtuple",
+    **{
+        name: f"from collections import {name}"
+        for name in ["Counter", "OrderedDict", "defaultdict", "deque", "namedtuple"]
+    },
     "Fraction": "from fractions import Fraction",
     "choose|each|impartial|maximize|minimize|require": (
         "from foregone import choose, each, impartial, maximize, minimize, require"

@@ -7,10 +7,9 @@ import math
 import operator
 from fractions import Fraction
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numpy as np
-
-from ..chains import total_reward
 
 MOST_RUNS = 400
 SCORES = {0: 1, 1: 0, None: Fraction(1, 2)}
@@ -103,7 +102,7 @@ class Numpy:
 
 
 class Run:
-    """A model's module, and its plays one by one. A play follows a script of option numbers, then takes first options."""
+    """A model's module and its plays. A play follows a script of option numbers, then takes first options."""
 
     def __init__(self, code):
         self.script, self.branches, self.discarded = [], [], False
@@ -167,9 +166,11 @@ class Run:
         )
         draws = SimpleNamespace(
             choice=lambda options: self.choice(list(options)),
+            permutation=lambda items: np.array(self.sample(items, len(items))),
             randint=lambda low, high, size: np.array([self.choice(range(low, high)) for _ in range(size)]),
         )
-        return {"random": random, "foregone": foregone, "numpy": Numpy(draws)}
+        secrets = SimpleNamespace(randbelow=random.randrange)
+        return {"random": random, "secrets": secrets, "foregone": foregone, "numpy": Numpy(draws)}
 
     def play(self, script, parameters):
         self.script, self.branches, self.discarded = script, [], False
@@ -184,7 +185,7 @@ class Run:
             return None
 
 
-@functools.lru_cache(1)
+@functools.lru_cache(2)
 def start(source, constants):
     """The model with these module constants replaced."""
     tree, constants = Exact().visit(ast.parse(source)), dict(constants)
@@ -200,8 +201,14 @@ def start_case(source, arguments):
     return run, {name: value for name, value in arguments.items() if not name.isupper()}
 
 
-def law(source, arguments, kind):
-    """The weight of each result under best play."""
+class Branch(NamedTuple):
+    node: str
+    weights: list
+    options: list
+
+
+def tree(source, arguments):
+    """Every play: a `Branch`, or at its end a list of its result, which is empty if the play is discarded."""
     run, parameters = start_case(source, arguments)
     runs = 0
 
@@ -211,45 +218,45 @@ def law(source, arguments, kind):
         if runs > MOST_RUNS:
             raise TooLargeError
         result = run.play(script, parameters)
-        branches = run.branches
-        results = {} if run.discarded else {SCORES[result] if kind == "duel" else result: 1}
+        branches, below = run.branches, [] if run.discarded else [result]
         for depth in reversed(range(len(script), len(branches))):
             node, weights = branches[depth]
             path = script + [0] * (depth - len(script))
-            results = combine(node, weights, [results, *(explore([*path, at]) for at in range(1, len(weights)))])
-        return results
+            below = Branch(node, weights, [below, *(explore([*path, at]) for at in range(1, len(weights)))])
+        return below
 
-    results = explore([])
-    if kind == "count":
-        return results
-    if not results:
-        raise ModelError("no play passes `require`")
-    passing = sum(results.values())
-    return {result: Fraction(mass, passing) for result, mass in results.items()}
+    return explore([])
 
 
-def combine(node, weights, options):
-    if node in ("max", "min"):
-        return {"max": max, "min": min}[node](options, key=weighted_sum)
-    merged, total = {}, sum(weights)
-    for weight, results in zip(weights, options, strict=True):
-        share = Fraction(weight, total) if node == "chance" else 1
+def outcomes(plays, worth):
+    """The weight of each result, where players go by the `worth` of such weights."""
+    if not isinstance(plays, Branch):
+        return dict.fromkeys(plays, 1)
+    options = [outcomes(option, worth) for option in plays.options]
+    if plays.node in ("max", "min"):
+        return {"max": max, "min": min}[plays.node](options, key=worth)
+    merged, total = {}, sum(plays.weights)
+    for weight, results in zip(plays.weights, options, strict=True):
+        share = Fraction(weight, total) if plays.node == "chance" else 1
         for result, mass in results.items():
             mass = share if type(mass) is int and mass == 1 else mass * share
             merged[result] = merged[result] + mass if result in merged else mass
     return merged
 
 
-def cycle(source):
-    """The value of the loops in `LOOPS["cyclic"]`, from the law of one round in each state."""
-    chain, todo = {}, [(0, 0)]
-    while todo:
-        n, m = state = todo.pop()
-        if state not in chain:
-            stop, rounds = Fraction(1, n + 2), law(source, {"n": n, "m": m}, "chance")
-            chain[state] = [(stop, m, None), *(((1 - stop) * p, gain, (a, b)) for (a, b, gain), p in rounds.items())]
-            todo += [to for _, _, to in chain[state][1:]]
-    return total_reward(chain, (0, 0))
+def law(source, arguments, kind):
+    """The weight of each result under best play."""
+
+    def scored(results):
+        return {SCORES[winner]: mass for winner, mass in results.items()} if kind == "duel" else results
+
+    results = scored(outcomes(tree(source, arguments), lambda results: weighted_sum(scored(results))))
+    if kind == "count":
+        return results
+    if not results:
+        raise ModelError("no play passes `require`")
+    passing = sum(results.values())
+    return {result: Fraction(mass, passing) for result, mass in results.items()}
 
 
 def weighted_sum(results):
