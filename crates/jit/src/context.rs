@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Pick;
 use crate::build::Build;
+use crate::strands::Registers;
 
 /// Rounds of a loop between two polls.
 pub(crate) const ROUNDS_PER_POLL: i64 = 1024;
@@ -62,6 +63,7 @@ pub struct Context {
     pub(crate) buffer: Vec<Value>,
     pub(crate) inputs: Vec<u64>,
     pub(crate) build: Arc<Build>,
+    pub(crate) registers: Registers,
     mark: Mark,
     snapshots: Snapshots,
     handles: FxHashMap<Value, u64>,
@@ -94,6 +96,7 @@ impl Context {
             buffer,
             inputs: Vec::new(),
             build: build.clone(),
+            registers: Registers::default(),
             snapshots: Snapshots::default(),
             handles: FxHashMap::default(),
             memo: FxHashMap::default(),

@@ -30,7 +30,7 @@ impl Placement {
     }
 
     #[inline]
-    fn read(self, key: &[u64]) -> u64 {
+    pub(crate) fn read(self, key: &[u64]) -> u64 {
         let bits = key[self.word].wrapping_shr(self.shift) ^ if self.flipped { u64::MAX } else { 0 };
         (bits & self.mask()).wrapping_add(self.low as u64)
     }

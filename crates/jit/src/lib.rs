@@ -12,6 +12,9 @@ mod native;
 mod pilot;
 mod request;
 mod simulator;
+mod strands;
+#[cfg(test)]
+mod tests;
 
 pub use describe::{Description, Pick, Report};
 pub use groups::groups;

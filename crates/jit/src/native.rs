@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foregone_lang::{Datum, Fault};
-use foregone_solve::{Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape};
+use foregone_solve::{Along, Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape, Strand};
 use foregone_specialise::{Lesson, Lessons};
 
 use crate::build::Build;
@@ -16,6 +16,7 @@ use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
 use crate::executable::Executable;
 use crate::layout::{Layout, ROOMY_BITS, Range};
+use crate::strands::{self, Program};
 use crate::{Error, Request, Results, pilot};
 
 /// The words of edges after which packed keys are worth a second build.
@@ -38,6 +39,7 @@ pub struct Native {
     landmarks: Vec<Vec<u64>>,
     pub(crate) describing: OnceLock<Result<Executable, Error>>,
     marking: OnceLock<Result<Executable, Error>>,
+    tracing: OnceLock<Program>,
     /// The words of edges that the wide layout has given.
     work: AtomicUsize,
     findings: Mutex<Vec<Finding>>,
@@ -55,7 +57,7 @@ impl Native {
     pub fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let (cases, mut lessons) = (Cases::new(cases), Lessons::default());
         let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
-        let (wide, ranges, landmarks, describing, marking, work, findings) = Default::default();
+        let (wide, ranges, landmarks, describing, marking, tracing, work, findings) = Default::default();
         let request = request.clone();
         let mut native = Self {
             request,
@@ -69,6 +71,7 @@ impl Native {
             landmarks,
             describing,
             marking,
+            tracing,
             work,
             findings,
         };
@@ -120,7 +123,7 @@ impl Native {
 
     /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
     pub fn rebuild(&mut self) -> Result<(), Error> {
-        (self.describing, self.marking) = Default::default();
+        (self.describing, self.marking, self.tracing) = Default::default();
         let is_large = self.wide.is_some() || *self.work.get_mut() > SMALL_MODEL;
         let packed = self.wide.take().map(|(layout, code)| {
             self.code = code;
@@ -154,7 +157,7 @@ impl Native {
         if is_large { self.pack() } else { Ok(()) }
     }
 
-    fn pack(&mut self) -> Result<(), Error> {
+    pub(crate) fn pack(&mut self) -> Result<(), Error> {
         let survey = match pilot::survey(self, &self.landmarks, self.ranges.clone()) {
             Ok(survey) => survey,
             Err(Halt::Rebuild) => return self.rebuild(),
@@ -257,6 +260,14 @@ impl Game for Native {
 
     fn resolve(&self, handle: u64) -> Quantity {
         context::resolve(handle, &self.build.pool)
+    }
+
+    fn strands(&self, context: &mut Box<Context>, state: u64, along: Along, out: &mut Vec<Strand>) -> Option<Node> {
+        if self.wide.is_none() || self.layout.words > 1 || self.build.machine.columns > 1 {
+            return None;
+        }
+        let program = self.tracing.get_or_init(|| Program::new(&self.build));
+        strands::trace(program, &self.layout, &mut context.registers, state, along, out)
     }
 
     fn mark_nimbers(

@@ -86,8 +86,10 @@ fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout
     let mut order = Vec::new();
     loop {
         let ways = left.iter().filter(|&&slot| !layout.opaque[slot]).flat_map(|&slot| [(slot, false), (slot, true)]);
+        let ways = ways.filter(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)));
+        // Below a slot that always changes, no state leads to a neighbour, so that neighbours can run in vector lanes.
         let Some((slot, flipped)) =
-            ways.into_iter().find(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)))
+            ways.min_by_key(|&(slot, _)| changes.iter().any(|(from, to)| from[slot] == to[slot]))
         else {
             break;
         };

@@ -3,7 +3,7 @@
 use foregone_runtime::{Age, IntOp, Object, Pool, Tag, Tags, Value};
 use foregone_specialise::ir::{Op, Operand};
 
-pub(crate) fn frozen(operand: Operand, pool: &Pool) -> Option<&Object> {
+pub fn frozen(operand: Operand, pool: &Pool) -> Option<&Object> {
     // SAFETY: the constants of a graph, and of a state that is being described, are live objects.
     unsafe { pool.object(operand.constant()?) }.filter(|object| object.age == Age::Frozen)
 }

@@ -19,6 +19,7 @@ use foregone_specialise::ir::{Exit, Op, Operand};
 use foregone_specialise::{Form, Lesson, Lessons, Origin, Specialised};
 use rustc_hash::FxHashMap;
 
+pub use fold::frozen;
 pub use ranges::Bounds;
 pub use site_code::Code;
 pub use sites::{Field, Site};

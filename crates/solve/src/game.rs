@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use dashu_ratio::RBig;
 
+use crate::{Along, Strand};
+
 /// The rules of a game or a random process, as a graph that is unfolded on demand.
 ///
 /// A state is a key of [`Shape::width`] words. Equal keys are one state. The store keeps one-word keys that share their
@@ -25,6 +27,17 @@ pub trait Game: Sync {
     /// The value behind a [`Number::handle`].
     fn resolve(&self, handle: u64) -> Quantity {
         unreachable!("this game made the handle {handle}, so it must implement `resolve`")
+    }
+
+    /// Replaces `out` with the edges that [`Game::expand`] would give, many at a time, or returns `None`.
+    fn strands(
+        &self,
+        _scratch: &mut Self::Scratch,
+        _state: u64,
+        _along: Along,
+        _out: &mut Vec<Strand>,
+    ) -> Option<Node> {
+        None
     }
 
     /// A faster way to the options' nimbers, for an impartial game with one-word keys.
@@ -153,6 +166,11 @@ impl Number {
     #[inline]
     pub fn word(self) -> u64 {
         self.0 as u64
+    }
+
+    #[inline]
+    pub(crate) fn from_word(word: u64) -> Self {
+        Self(word as i64)
     }
 }
 

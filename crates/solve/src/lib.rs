@@ -10,6 +10,7 @@ mod impartial;
 mod options;
 mod search;
 mod store;
+mod strand;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub use graph::solution::{Choice, Position, Solution};
 pub use impartial::{Impartial, Part, SumMove, Verdict};
 pub use options::{Method, Numbers, Options};
 pub use search::Search;
+pub use strand::{Along, Line, Strand};
 
 /// Solves the cases `0..cases` of `game`, which share their states. Threads come from rayon's current pool.
 ///

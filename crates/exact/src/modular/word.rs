@@ -72,6 +72,26 @@ impl Modulus {
         self.reduce(u128::from(a) * u128::from(b))
     }
 
+    /// Multiplies each word by the residue `factor`. Under a modulus of 32 bits it runs in vector lanes, with Shoup's
+    /// multiplication on each half of a word.
+    #[inline(always)]
+    pub fn scale_all(self, words: &mut [u64], factor: u64) {
+        let Ok(modulus) = u32::try_from(self.value).map(u64::from) else {
+            return words.iter_mut().for_each(|word| *word = self.mul(*word, factor));
+        };
+        let with_ratio = |factor: u64| (factor as u32, ((factor << 32) / modulus) as u32);
+        let (low, high) = (with_ratio(factor), with_ratio((factor << 32) % modulus));
+        // Below twice the modulus.
+        let product = |half: u32, (factor, ratio): (u32, u32)| {
+            u64::from(half) * u64::from(factor) - ((u64::from(half) * u64::from(ratio)) >> 32) * modulus
+        };
+        for word in words {
+            let sum = product(*word as u32, low) + product((*word >> 32) as u32, high);
+            let sum = sum.min(sum.wrapping_sub(2 * modulus));
+            *word = sum.min(sum.wrapping_sub(modulus));
+        }
+    }
+
     pub fn pow(self, base: u64, exponent: u64) -> u64 {
         (0..u64::BITS - exponent.leading_zeros()).rev().fold(1 % self.value, |power, bit| {
             let square = self.mul(power, power);

@@ -6,6 +6,7 @@
 mod forms;
 mod genus;
 mod known;
+mod marks;
 mod nimbers;
 mod parts;
 #[cfg(test)]

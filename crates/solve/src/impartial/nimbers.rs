@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::known::Known;
+use super::marks::{Marks, first_unseen};
 use super::walk::{Rule, Term};
 use crate::{Budget, Error, Game, Halt, Nimbers};
 
@@ -35,10 +36,6 @@ pub(super) fn mex(values: &[u32], seen: &mut Vec<u8>) -> u32 {
     first_unseen(seen)
 }
 
-fn first_unseen(seen: &[u8]) -> u32 {
-    memchr::memchr(0, seen).unwrap_or(seen.len()) as u32
-}
-
 pub(super) struct Mex<'a> {
     budget: &'a Budget,
     known: Known<'a>,
@@ -49,32 +46,12 @@ pub(super) struct Mex<'a> {
     patience: Duration,
 }
 
-/// Room for [`Game::mark_nimbers`]: a power of two of bytes, more than any nimber so far.
-#[derive(Clone)]
-struct Marks(Vec<u8>);
-
-impl Marks {
-    fn admit(&mut self, nimber: u32) {
-        if nimber as usize >= self.0.len() {
-            self.0.resize((nimber as usize + 1).next_power_of_two(), 0);
-        }
-    }
-
-    fn nimber<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, key: u64, known: &[u32]) -> Outcome {
-        self.0.fill(0);
-        Ok(game.mark_nimbers(scratch, key, Nimbers(known), &mut self.0)?.then(|| first_unseen(&self.0)))
-    }
-}
-
-/// A nimber, or `None` if a part is unsolved or the game has no fast way.
-type Outcome = Result<Option<u32>, Halt>;
-
 impl<'a> Mex<'a> {
     pub(super) fn new(width: usize, budget: &'a Budget) -> Self {
         Self {
             budget,
             known: Known::new(width, budget),
-            marks: Marks(vec![0; 64]),
+            marks: Marks::new(),
             options: Default::default(),
             patience: Duration::from_millis(1),
         }
@@ -145,7 +122,7 @@ impl<'a> Rule<'a> for Mex<'a> {
 
     fn shortcut<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, keys: &[u64]) -> Result<usize, Error> {
         // One large nimber must not make every small position pay for clearing the marks.
-        if self.marks.0.len() > 4096 + 64 * self.options.0.len().max(keys.len()) {
+        if self.marks.len() > 4096 + 64 * self.options.0.len().max(keys.len()) {
             return Ok(0);
         }
         let before = self.known.len();

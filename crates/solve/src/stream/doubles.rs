@@ -3,11 +3,11 @@
 use foregone_exact::Interval;
 
 use super::backward::{Mark, Valuer};
-use super::forward::Flow;
+use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
 use crate::estimate::{self, Blend, Circuit, Link, UNDERFLOW, UNKNOWN, is_known};
 use crate::graph::bits_for;
-use crate::{Edge, Game, Kind, Node, Number, Quantity, Step, Value};
+use crate::{Edge, Game, Kind, Line, Node, Number, Quantity, Step, Value};
 
 pub(super) struct Doubles<'g, G> {
     game: &'g G,
@@ -214,6 +214,11 @@ fn product(number: Interval, mass: Interval) -> Interval {
     Interval { low: down(number.low), high: -down(-number.high) }
 }
 
+#[inline(always)]
+fn poured(mass: Interval, weight: f64, share: Interval) -> Interval {
+    widen(Interval { low: mass.low + weight * share.low, high: mass.high + weight * share.high }, 4)
+}
+
 impl<G: Game> Flow for Doubles<'_, G> {
     type Mass = Interval;
     type Sum = Total;
@@ -232,8 +237,18 @@ impl<G: Game> Flow for Doubles<'_, G> {
 
     #[inline(always)]
     fn pour(&mut self, mass: &mut Interval, weight: Number, share: Interval) -> Option<()> {
-        let weight = self.weight(weight);
-        *mass = widen(Interval { low: mass.low + weight * share.low, high: mass.high + weight * share.high }, 4);
+        *mass = poured(*mass, self.weight(weight), share);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pour_all(&mut self, masses: &mut [Interval], weights: Line, shares: &[Interval]) -> Option<()> {
+        let Some(light) = light_weights(weights, shares.len(), u64::MAX) else {
+            return pour_each(self, masses, weights, shares);
+        };
+        for ((mass, &share), weight) in masses.iter_mut().zip(shares).zip(light) {
+            *mass = poured(*mass, (weight as i32).into(), share);
+        }
         Some(())
     }
 
@@ -241,8 +256,9 @@ impl<G: Game> Flow for Doubles<'_, G> {
         sum.add(product(self.number(reward), mass))
     }
 
+    #[inline(always)]
     fn scale(&self, mass: Interval, factor: Interval) -> Option<Interval> {
-        Some(floored(product(mass, factor)))
+        Some(floored(widen(Interval { low: mass.low * factor.low, high: mass.high * factor.high }, 1)))
     }
 
     fn merge(&self, sum: &mut Total, part: Total, factor: Interval) -> Option<()> {

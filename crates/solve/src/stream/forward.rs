@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::tide::{PAGE_BITS, Tide};
 use super::{Exit, Found, Run};
 use crate::store::SAMPLE;
-use crate::{Answer, Game, Kind, Node, Number};
+use crate::{Answer, Game, Kind, Line, Node, Number};
 
 /// The fewest and the most stretches that are run ahead at a time. Threads play no part, so they cannot change a bound.
 const STRETCHES: (usize, usize) = (4, 64);
@@ -34,16 +34,45 @@ pub(super) trait Flow: Clone + Send + Sync {
     /// Adds `weight` times `share`.
     fn pour(&mut self, mass: &mut Self::Mass, weight: Number, share: Self::Mass) -> Option<()>;
 
+    /// [`Flow::pour`] for each of `masses`.
+    #[inline(always)]
+    fn pour_all(&mut self, masses: &mut [Self::Mass], weights: Line, shares: &[Self::Mass]) -> Option<()> {
+        pour_each(self, masses, weights, shares)
+    }
+
     /// Adds `mass` times `reward`.
     fn earn(&mut self, sum: &mut Self::Sum, mass: Self::Mass, reward: Number) -> Option<()>;
 
     /// The product of two masses, as a share.
     fn scale(&self, mass: Self::Mass, factor: Self::Mass) -> Option<Self::Mass>;
 
+    /// [`Flow::scale`] for each of `masses`.
+    #[inline(always)]
+    fn scale_all(&self, masses: &mut [Self::Mass], factor: Self::Mass) -> Option<()> {
+        masses.iter_mut().try_for_each(|mass| self.scale(*mass, factor).map(|scaled| *mass = scaled))
+    }
+
     /// Adds `part` times `factor`.
     fn merge(&self, sum: &mut Self::Sum, part: Self::Sum, factor: Self::Mass) -> Option<()>;
 
     fn quotient(&self, earned: Self::Sum, passed: Option<Self::Sum>) -> Option<Found>;
+}
+
+pub(super) fn pour_each<F: Flow>(
+    flow: &mut F,
+    masses: &mut [F::Mass],
+    weights: Line,
+    shares: &[F::Mass],
+) -> Option<()> {
+    (0..).zip(masses).zip(shares).try_for_each(|((index, mass), &share)| flow.pour(mass, weights.number(index), share))
+}
+
+/// `len` weights in halves of words, which vector lanes multiply fastest, if they are all below `limit`.
+#[inline(always)]
+pub(super) fn light_weights(weights: Line, len: usize, limit: u64) -> Option<impl Iterator<Item = u32>> {
+    let weight = move |index: u32| (weights.first as u32).wrapping_add((weights.slope as u32).wrapping_mul(index));
+    let heaviest = (weights.first as u64).max(weights.at(len - 1) as u64);
+    (heaviest < limit.min(1 << 31)).then(|| (0..len as u32).map(weight))
 }
 
 /// What has come of the mass so far.

@@ -4,9 +4,9 @@ use dashu_int::UBig;
 use foregone_exact::{Modulus, residue};
 
 use super::backward::{Mark, Valuer};
-use super::forward::Flow;
+use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
-use crate::{Edge, Game, Kind, Node, Number, Quantity, Step, Value};
+use crate::{Edge, Game, Kind, Line, Node, Number, Quantity, Step, Value};
 
 const CACHED_INVERSES: usize = 1 << 12;
 
@@ -149,6 +149,24 @@ impl<G: Game> Flow for Residues<'_, G> {
     fn pour(&mut self, mass: &mut u64, weight: Number, share: u64) -> Option<()> {
         let product = self.product(weight, share)?;
         *mass = self.add(*mass, product);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pour_all(&mut self, masses: &mut [u64], weights: Line, shares: &[u64]) -> Option<()> {
+        let limit = if Self::fits(self.modulus) { self.light } else { 0 };
+        let Some(light) = light_weights(weights, shares.len(), limit) else {
+            return pour_each(self, masses, weights, shares);
+        };
+        for ((mass, &share), weight) in masses.iter_mut().zip(shares).zip(light) {
+            *mass = self.add(*mass, u64::from(weight) * u64::from(share as u32));
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn scale_all(&self, masses: &mut [u64], factor: u64) -> Option<()> {
+        self.modulus.scale_all(masses, factor);
         Some(())
     }
 

@@ -1,8 +1,12 @@
 //! Mass that flows from higher keys to lower ones, in pages that are freed once it has left them.
 
-use std::collections::BTreeMap;
+mod lanes;
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::ops::Range;
 
 use foregone_exact::Claim;
+use lanes::Row;
 
 use super::Exit;
 use super::forward::{Flow, Yield};
@@ -21,11 +25,38 @@ struct Page<M> {
     masses: [M; PAGE],
 }
 
+impl<M> Page<M> {
+    /// How many states in a row are reached, from `low` down.
+    #[inline(always)]
+    fn reached_below(&self, low: usize) -> usize {
+        let mut count = (self.reached[low / 64] << (63 - low % 64)).leading_ones() as usize;
+        for word in (0..low / 64).rev() {
+            if low - count != 64 * word + 63 {
+                break;
+            }
+            count += self.reached[word].leading_ones() as usize;
+        }
+        count
+    }
+
+    /// Sets whether some states are reached, and returns their masses.
+    #[inline(always)]
+    fn mark(&mut self, lows: Range<usize>, is_reached: bool) -> &mut [M] {
+        for (word, reached) in self.reached.iter_mut().enumerate() {
+            let from = |low: usize| u64::MAX.unbounded_shl(low.saturating_sub(64 * word) as u32);
+            let bits = from(lows.start) & !from(lows.end);
+            *reached = if is_reached { *reached | bits } else { *reached & !bits };
+        }
+        &mut self.masses[lows]
+    }
+}
+
 pub(super) struct Tide<'a, G: Game, F: Flow> {
     game: &'a G,
     budget: &'a Budget,
     scratch: G::Scratch,
-    edges: Edges,
+    /// Working memory, which is taken out while a page is drained.
+    work: Option<Box<(Edges, Row<F::Mass>)>>,
     pub flow: F,
     /// Whether some plays count more or less than once, so that a reward on the way cannot be added up at once.
     is_weighted: bool,
@@ -53,7 +84,7 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
             game,
             budget,
             scratch: game.scratch(),
-            edges: Edges::new(shape),
+            work: None,
             flow,
             is_weighted: shape.rejects || shape.kind == Kind::Count,
             pages: Vec::new(),
@@ -90,27 +121,33 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
     /// The mass of `key`, which is now reached.
     #[inline(always)]
     pub fn mass(&mut self, key: u64) -> Result<(&mut F::Mass, &mut F), Exit> {
-        let (high, low) = (key >> PAGE_BITS, key as usize % PAGE);
-        let cached = self.cache[cache_line(high)];
-        let index = if cached.0 == high { cached.1 } else { self.open(high)? };
-        let page = &mut self.pages[index as usize];
+        let (index, low) = (self.page(key >> PAGE_BITS)?, key as usize % PAGE);
+        let page = &mut self.pages[index];
         page.reached[low / 64] |= 1 << (low % 64);
         Ok((&mut page.masses[low], &mut self.flow))
     }
 
+    #[inline(always)]
+    fn page(&mut self, high: u64) -> Result<usize, Exit> {
+        let cached = self.cache[cache_line(high)];
+        Ok(if cached.0 == high { cached.1 } else { self.open(high)? } as usize)
+    }
+
     #[inline(never)]
     fn open(&mut self, high: u64) -> Result<u32, Exit> {
-        if !self.directory.contains_key(&high) && self.free.is_empty() {
-            if self.pages.len() > SPARSE.0
-                && self.collected.states < SPARSE.1 * self.pages_done.max(self.pages.len() as u64)
-            {
-                return Err(Exit::Unordered);
+        let index = match self.directory.entry(high) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) if let Some(index) = self.free.pop() => *entry.insert(index),
+            Entry::Vacant(entry) => {
+                let pages = self.pages.len();
+                if pages > SPARSE.0 && self.collected.states < SPARSE.1 * self.pages_done.max(pages as u64) {
+                    return Err(Exit::Unordered);
+                }
+                self.claim.grow(size_of::<Page<F::Mass>>() + 32)?;
+                self.pages.push(Page { reached: [0; PAGE / 64], masses: [F::ZERO; PAGE] });
+                *entry.insert(pages as u32)
             }
-            self.claim.grow(size_of::<Page<F::Mass>>() + 32)?;
-            self.free.push(self.pages.len() as u32);
-            self.pages.push(Page { reached: [0; PAGE / 64], masses: [F::ZERO; PAGE] });
-        }
-        let index = *self.directory.entry(high).or_insert_with(|| self.free.pop().expect("one was made"));
+        };
         self.cache[cache_line(high)] = (high, index);
         Ok(index)
     }
@@ -132,14 +169,20 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
         if self.budget.is_stopped() {
             return Err(crate::Halt::Budget.into());
         }
-        let mut edges = std::mem::replace(&mut self.edges, Edges::new(self.game.shape()));
+        let mut work = self.work.take().unwrap_or_else(|| Box::new((Edges::new(self.game.shape()), Row::new(F::ZERO))));
+        let (edges, row) = &mut *work;
         for word in (0..PAGE / 64).rev() {
             while let Some(bit) = self.pages[index as usize].reached[word].checked_ilog2() {
-                let (page, low) = (&mut self.pages[index as usize], 64 * word + bit as usize);
+                let low = 64 * word + bit as usize;
+                let key = high << PAGE_BITS | low as u64;
+                if self.drain_row(row, index as usize, key)? {
+                    continue;
+                }
+                let page = &mut self.pages[index as usize];
                 page.reached[word] ^= 1 << bit;
-                let (key, mass) = (high << PAGE_BITS | low as u64, std::mem::replace(&mut page.masses[low], F::ZERO));
+                let mass = std::mem::replace(&mut page.masses[low], F::ZERO);
                 edges.clear();
-                let kind = self.game.expand(&mut self.scratch, &[key], &mut edges)?;
+                let kind = self.game.expand(&mut self.scratch, &[key], edges)?;
                 let options = edges.buffer().as_chunks::<4>().0.iter().map(|words| Edge::single(words));
                 let share = self.flow.share(mass, kind, options.clone().map(Edge::weight)).ok_or(Exit::Unusual)?;
                 for edge in options {
@@ -148,7 +191,7 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
                 self.collected.states += 1;
             }
         }
-        self.edges = edges;
+        self.work = Some(work);
         self.pages_done += 1;
         self.discard_top();
         Ok(())
