@@ -4,6 +4,7 @@
 //! the value with a series of such tests, on all threads, and a shared [`table`] of bounds keeps each test from repeating
 //! the last. A bound always rests on finite plays alone, so it holds even in a game whose positions can repeat.
 
+mod attractor;
 mod engine;
 mod line;
 mod positions;
@@ -26,8 +27,10 @@ use crate::{Answer, Budget, Distribution, Error, Game, Halt, Kind, Method, Move,
 /// Why a search ended without a value.
 #[derive(Debug)]
 enum Stop {
-    /// It met chance or repetition, or the graph is plainly cheaper.
+    /// It met chance, or the graph is plainly cheaper.
     HandOver,
+    /// A position came up twice in one play.
+    Repeats,
     /// A score does not fit the [`scale::Scale`].
     Outgrown,
     /// It had to look at the last edge of this play, which begins at the state that was asked about.
@@ -51,7 +54,7 @@ impl Stop {
     /// `Ok(None)` hands over to the graph.
     fn outcome<T>(self, case: usize) -> Result<Option<T>, Error> {
         match self {
-            Self::HandOver | Self::Outgrown => Ok(None),
+            Self::HandOver | Self::Repeats | Self::Outgrown => Ok(None),
             Self::Fault(play) => Err(Error::Fault { case, play }),
             Self::Failed(error) => Err(error),
         }
@@ -75,13 +78,14 @@ pub(crate) fn solve<G: Game>(
         return Ok(None);
     }
     let mut valuer = Valuer::new(game, budget, (options.method == Method::Auto).then_some(cases));
+    valuer.allows_repeats = shape.kind == Kind::Duel && !shape.chance && cases <= survey::MANY;
     let mut answers = Vec::new();
     for case in 0..cases {
         let before = valuer.effort();
         let value = match valuer.case(case) {
             Ok(value) => on_answer_scale(shape.kind, value),
             Err(stop) => {
-                if matches!(stop, Stop::HandOver) {
+                if matches!(stop, Stop::HandOver | Stop::Repeats) {
                     budget.remove_states(valuer.effort().states);
                 }
                 return stop.outcome(case);
@@ -92,7 +96,11 @@ pub(crate) fn solve<G: Game>(
         }
         let mut answer = answer(shape.kind, value, options, case)?;
         answer.states = valuer.effort().states - before.states;
-        answer.leaves = Some(valuer.effort().leaves - before.leaves);
+        if valuer.has_met_repeat() {
+            answer.method = Method::Graph;
+        } else {
+            answer.leaves = Some(valuer.effort().leaves - before.leaves);
+        }
         answers.push(answer);
     }
     Ok(Some(answers))

@@ -15,7 +15,7 @@ const LEAST_EFFORT: u64 = 1 << 15;
 /// No game with a choice of much consequence at each move can be searched to this depth.
 const DEEP: usize = 1 << 12;
 /// So many cases are likely to need most of a graph that they share.
-const MANY: usize = 64;
+pub(super) const MANY: usize = 64;
 /// The search's expansions for each state of a survey.
 const SHARE: u64 = 8;
 const MOST_STATES: u64 = 1 << 17;

@@ -6,6 +6,7 @@
 use foregone_exact::Allowance;
 
 use super::Stop;
+use super::attractor::Attractor;
 use super::engine::{Engine, Narrow, Settings};
 use super::prover::Effort;
 use super::scale::{Fractions, HalfPoints, Integers, Scale, exact, plus};
@@ -14,14 +15,25 @@ use crate::{Budget, Edges, Game, Kind, Quantity, Step};
 /// About a millisecond's worth of expansions.
 const ALONE: u64 = 1 << 14;
 
+/// What the engines have to cope with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Plain,
+    /// Scores that do not fit a word.
+    Fractions,
+    /// Positions that repeat.
+    Cyclic,
+}
+
 pub(super) struct Valuer<'a, G: Game> {
     game: &'a G,
     budget: &'a Budget,
     scratch: G::Scratch,
     edges: Edges,
     pub(super) settings: Settings,
-    /// Whether the scores have outgrown a word.
-    fractions: bool,
+    /// Whether it may go on with an [`Attractor`] when a position repeats.
+    pub(super) allows_repeats: bool,
+    form: Form,
     /// Whether a fault was met and not reported.
     faulty: bool,
     /// One engine, or two that give faults the worst and the best score. They are made when they are first needed.
@@ -40,7 +52,8 @@ impl<'a, G: Game> Valuer<'a, G> {
             scratch: game.scratch(),
             edges: Edges::new(game.shape()),
             settings: Settings { alone: ALONE, table, fault_is_best: None, rival },
-            fractions: false,
+            allows_repeats: false,
+            form: Form::Plain,
             faulty: false,
             engines: Vec::new(),
             spent: Effort::default(),
@@ -49,6 +62,10 @@ impl<'a, G: Game> Valuer<'a, G> {
 
     pub(super) fn effort(&self) -> Effort {
         self.engines.iter().map(|engine| engine.effort()).fold(self.spent, Effort::plus)
+    }
+
+    pub(super) fn has_met_repeat(&self) -> bool {
+        self.form == Form::Cyclic
     }
 
     pub(super) fn case(&mut self, case: usize) -> Result<Quantity, Stop> {
@@ -89,13 +106,13 @@ impl<'a, G: Game> Valuer<'a, G> {
     fn narrow(&mut self, state: &[u64], only: Option<&Quantity>) -> Result<Option<Quantity>, Stop> {
         loop {
             match self.attempt(state, only) {
-                Err(Stop::Outgrown) if !self.fractions => {
-                    self.fractions = true;
-                    self.drop_engines();
-                }
+                Err(Stop::Outgrown) if self.form == Form::Plain => self.change_to(Form::Fractions),
+                Err(Stop::Repeats) if self.allows_repeats => self.change_to(Form::Cyclic),
                 Err(Stop::Fault(_)) if !self.faulty && self.engines[0].effort().states >= self.settings.alone => {
                     self.tolerate_faults();
                 }
+                // The graph finds the shortest play to it.
+                Err(Stop::Fault(_)) if self.has_met_repeat() => return Err(Stop::HandOver),
                 outcome => return outcome,
             }
         }
@@ -117,6 +134,11 @@ impl<'a, G: Game> Valuer<'a, G> {
         self.engine(Settings { alone: u64::MAX, ..self.settings })?.value(state, only)
     }
 
+    fn change_to(&mut self, form: Form) {
+        self.form = form;
+        self.drop_engines();
+    }
+
     fn drop_engines(&mut self) {
         self.spent = self.effort();
         self.engines.clear();
@@ -124,7 +146,8 @@ impl<'a, G: Game> Valuer<'a, G> {
 
     fn engine(&self, settings: Settings) -> Result<Box<dyn Narrow + 'a>, Stop> {
         match (self.game.shape().kind, self.game.shape().width) {
-            _ if self.fractions => self.boxed::<_, 0>(Fractions::new(self.budget), settings),
+            _ if self.has_met_repeat() => Ok(Box::new(Attractor::new(self.game, self.budget, settings.fault_is_best)?)),
+            _ if self.form == Form::Fractions => self.boxed::<_, 0>(Fractions::new(self.budget), settings),
             (Kind::Duel, 1) => self.boxed::<_, 1>(HalfPoints, settings),
             (Kind::Duel, 2) => self.boxed::<_, 2>(HalfPoints, settings),
             (Kind::Duel, _) => self.boxed::<_, 0>(HalfPoints, settings),

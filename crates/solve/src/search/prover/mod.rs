@@ -326,7 +326,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         if self.line.len() > self.checked_depth {
             self.checked_depth = 2 * self.line.len();
             if first_repeat(self.keys()).is_some() {
-                return Err(Stop::HandOver);
+                return Err(Stop::Repeats);
             }
         }
         let bytes = self.edges.buffer().capacity() * size_of::<u64>()
