@@ -27,7 +27,7 @@ DATA: Templates = {
             "int(math.copysign(2, <int>))", "(+<int>)", "int(math.sqrt((<int>) ** 2))", "int(math.fmod(<int>, 3))",
             "(<int> / 6).<numerator|denominator>", "operator.<add|sub|xor|and_|or_>(<int>, <int>)",
             "operator.<neg|invert>(<int>)", "(<bool> * <int>)", "min(<int>, <math.inf|sys.maxsize>)",
-            "max(-math.inf, <int>)", "divmod(<int>, <-3|2>)[<0..1>]", "(<int> / 2 // (<int> % 3 + 0.5))",
+            "max(-math.inf, <int>)", "divmod(<int>, <-3|2>)[<0..1>]", "int(<int> / 2 // (<int> % 3 + 0.5))",
             "(<bool> - <bool>)", "(<int> // <int>)",
         ],
         "bool": [
@@ -176,7 +176,7 @@ DATA: Templates = {
             "np.bincount(<array> % 3, minlength=3)", "np.full(3, <int>)", "<array>[<array> % 3]",
             "np.vstack([<array>, <array>]).<sum|max>(axis=0)", "(<array> > 1).astype(int)",
             "(<array> % 3 @ np.eye(3, dtype=int))", "np.<tile|repeat>(<array>, 2)[1:4]", "np.cumprod(<array> % 3)",
-            "np.diag(<array>[:, np.newaxis] - <array>)", "np.arange(6).reshape(3, 2).T[<int> % 2]",
+            "(np.diag(<array>[:, np.newaxis] * <array>) % 5)", "np.arange(6).reshape(3, 2).T[<int> % 2]",
         ],
         "int": [
             "int(np.dot(<array> % 4, <array>))", "int(np.<ptp|argmin|count_nonzero|median>(<array>))",
