@@ -54,7 +54,11 @@ enum Finding {
 
 impl Native {
     /// `cases` are one of the [`groups`](crate::groups).
-    pub fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
+    ///
+    /// # Safety
+    /// Generated code does not check its keys. Each state that any method is given must be one that this game has
+    /// made since it was last built, as it is with the solvers of `foregone-solve`.
+    pub unsafe fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let (cases, mut lessons) = (Cases::new(cases), Lessons::default());
         let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
         let (wide, ranges, landmarks, describing, marking, tracing, work, findings) = Default::default();
@@ -184,7 +188,7 @@ impl Native {
         out: &mut Vec<u64>,
     ) -> Status {
         assert!(Arc::ptr_eq(&context.build, &self.build), "the scratch is from another build");
-        // SAFETY: the context is of this build, and `Game`'s callers give only keys that it made.
+        // SAFETY: the context is of this build, and by the promise to `compile`, so is the key.
         unsafe { code.run(function, context, input, out) }
     }
 

@@ -56,7 +56,8 @@ fn compile(text: &str) -> Native {
     let model = Arc::new(foregone_lang::load(&source, &Entry::Automatic, &[]).unwrap());
     let (main, budget) = (model.main, Budget::new(1 << 30));
     let request = Request { model, main, purpose: Purpose::Law, without: Vec::new(), budget };
-    Native::compile(&request, &[&[]]).unwrap()
+    // SAFETY: the tests give a game only its own keys.
+    unsafe { Native::compile(&request, &[&[]]) }.unwrap()
 }
 
 fn value(game: &mut Native, options: &Options) -> Result<Value, solve::Error> {

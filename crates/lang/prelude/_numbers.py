@@ -109,8 +109,8 @@ def _as_index(value):
 
 
 def abs(value):
-    if _surely_int(value):
-        return _word_max(value, -value)
+    if _surely_int(value) and _surely_int(negated := -value):
+        return _word_max(value, negated)
     if _is_number(value):
         return -value if value < 0 else +value
     return _convert(value, "__abs__")

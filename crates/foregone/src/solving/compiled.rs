@@ -69,7 +69,8 @@ impl<'a> Job<'a> {
     ) -> Result<Option<T>, Error> {
         self.run.check()?;
         let mut started = Instant::now();
-        let mut compiled = Native::compile(&self.request(purpose), cases);
+        // SAFETY: the game never leaves this crate, and no key outlives the call of `work` that it was made in.
+        let mut compiled = unsafe { Native::compile(&self.request(purpose), cases) };
         loop {
             let mut game = match compiled {
                 Ok(game) => game,

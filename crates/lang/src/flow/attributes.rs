@@ -8,7 +8,7 @@ impl Analysis<'_> {
     pub(super) fn attribute(&mut self, node: &Node, object: Obj, name: &Name) -> Objects {
         let (receiver, classes) = match *self.flow.object(object) {
             Object::Module(module) => {
-                let member = self.tree.member(module, name);
+                let member = self.tree.member(module, name, false);
                 if let Kind::Variable(var) = member
                     && !self.tree.in_library(var)
                 {
@@ -36,6 +36,10 @@ impl Analysis<'_> {
         if inherits && owners.is_empty() && found.is_empty() {
             found.extend(self.one(Object::Method(receiver, name.clone())));
         }
+        for hook in self.methods(receiver, &"__getattr__".into()).into_iter().filter(|_| owners.is_empty()) {
+            let text = self.one(Object::Text);
+            found.extend(self.call_with(node, hook, &[[receiver].into(), text]));
+        }
         for owner in owners {
             self.note(node, Event::Read(Place::Field(owner, name.clone())));
             for value in self.get(Place::Field(owner, name.clone())) {
@@ -50,6 +54,34 @@ impl Analysis<'_> {
             found.extend(self.one(Object::Instance(site, object)));
         }
         found
+    }
+
+    /// Stores `values` in an attribute, through whatever its class has for that.
+    pub(super) fn set_attribute(&mut self, node: &Node, object: Obj, name: &Name, values: &Objects) {
+        let this = Objects::from([object]);
+        for setter in self.methods(object, name) {
+            if self.tree[setter].parameters.len() == 2 {
+                self.call_with(node, setter, &[this.clone(), values.clone()]);
+            }
+        }
+        for hook in self.methods(object, &"__setattr__".into()) {
+            let text = self.one(Object::Text);
+            self.call_with(node, hook, &[this.clone(), text, values.clone()]);
+        }
+        for descriptor in self.class_values(object, name) {
+            for setter in self.methods(descriptor, &"__set__".into()) {
+                self.call_with(node, setter, &[[descriptor].into(), this.clone(), values.clone()]);
+            }
+        }
+        self.put(Place::Field(object, name.clone()), values);
+        self.note(node, Event::Write(Place::Field(object, name.clone())));
+    }
+
+    /// What an instance's class has under this name.
+    pub(super) fn class_values(&self, instance: Obj, name: &Name) -> Vec<Obj> {
+        let Object::Instance(_, class) = *self.flow.object(instance) else { return Vec::new() };
+        let owners = self.owners(&[class].into(), name).0;
+        owners.into_iter().flat_map(|owner| self.flow.held(&Place::Field(owner, name.clone()))).collect()
     }
 
     fn is_enumeration(&self, class: Obj) -> bool {
@@ -70,6 +102,10 @@ impl Analysis<'_> {
                 _ => [value].into(),
             },
             Object::Field(_) => Objects::new(),
+            Object::Instance(..) if let getters @ [_, ..] = &self.methods(value, &"__get__".into())[..] => {
+                let arguments = [value, receiver, class].map(|object| Objects::from([object]));
+                getters.iter().flat_map(|&getter| self.call_with(node, getter, &arguments)).collect()
+            }
             _ => [value].into(),
         }
     }

@@ -87,7 +87,9 @@ impl Analysis<'_> {
             {
                 let mut values = argument.values.clone();
                 if matches!(parameter.passing, Passing::Rest | Passing::Keywords) {
-                    let gathered = self.number(Object::Given(*var));
+                    let body = self.tree[function].body.id;
+                    let rest = parameter.passing == Passing::Rest;
+                    let gathered = self.number(if rest { Object::Tuple(body) } else { Object::Display(body) });
                     self.put_item(gathered, None, &std::mem::replace(&mut values, [gathered].into()));
                 }
                 self.put(Place::Variable(*var), &values);
@@ -142,10 +144,8 @@ impl Analysis<'_> {
 
     /// The model's functions that an instance has under this name.
     pub(super) fn methods(&self, instance: Obj, name: &Name) -> Vec<FunctionRef> {
-        let Object::Instance(_, class) = *self.flow.object(instance) else { return Vec::new() };
-        let owners = self.owners(&[class].into(), name).0;
-        let values = owners.into_iter().flat_map(|owner| self.flow.held(&Place::Field(owner, name.clone())));
-        values
+        self.class_values(instance, name)
+            .into_iter()
             .filter_map(|value| if let Object::Function(id) = self.flow.object(value) { Some(*id) } else { None })
             .collect()
     }

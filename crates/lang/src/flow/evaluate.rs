@@ -307,18 +307,7 @@ impl Analysis<'_> {
         match (&target.kind, &target.parts[..]) {
             (&Kind::Variable(var), _) => self.put(Place::Variable(var), values),
             (Kind::Attribute(name), [object]) => {
-                for object in self.evaluate(object) {
-                    for setter in self
-                        .methods(object, name)
-                        .into_iter()
-                        .filter(|&id| self.tree[id].parameters.len() == 2)
-                        .collect::<Vec<_>>()
-                    {
-                        self.call_with(node, setter, &[[object].into(), values.clone()]);
-                    }
-                    self.put(Place::Field(object, name.clone()), values);
-                    self.note(node, Event::Write(Place::Field(object, name.clone())));
-                }
+                self.evaluate(object).into_iter().for_each(|object| self.set_attribute(node, object, name, values));
             }
             (Kind::Index, [object, index]) => {
                 let (objects, keys) = (self.evaluate(object), self.evaluate(index));

@@ -232,9 +232,9 @@ impl Walk<'_> {
                 self.bound = meet(quiet, self.bound.take());
             }
             (Kind::Finally, [body, cleanup]) => {
-                self.maybe(|this| this.visit(cleanup));
+                let cleaned = self.maybe(|this| this.visit(cleanup));
                 self.visit(body);
-                self.visit(cleanup);
+                self.bound = self.bound.take().zip(cleaned).map(|(bound, cleaned)| &bound | &cleaned);
             }
             (Kind::Round, [body]) => {
                 let outer = self.left.take();

@@ -10,11 +10,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Error;
 use crate::bytecode::{self, FunctionId, GlobalId, Name, Program};
 use crate::syntax::Tree;
 use crate::tree::{Collection, FunctionRef, Home, Kind, Node, Scope, Var};
+use crate::{Error, Fault};
 use writer::Writer;
+
+/// A function's instructions times its registers: the compiler keeps a bit for each pair.
+const MAX_AREA: usize = 1_000_000_000;
 
 /// Lowers `roots` and all that they reach. `library` is an empty function, which is given the library's statements.
 /// The globals that only `top` mentions become its local variables.
@@ -47,6 +50,10 @@ pub fn program(
     let members: Vec<_> =
         reached.members.into_iter().map(|(module, name, var)| (module, name, output.global(var))).collect();
     let Output { tree, functions, globals, names, .. } = output;
+    if let Some(long) = functions.iter().find(|it| it.code.len().saturating_mul(it.registers.len()) > MAX_AREA) {
+        let fault = Fault::new("this function is too long for its number of variables", long.span);
+        return Err(tree.fault(fault.with_help("split it up, or keep the values in a list")));
+    }
     let empty = |module: &crate::syntax::Module| bytecode::Module {
         name: module.name.clone(),
         library: module.library,

@@ -94,7 +94,9 @@ impl Converter<'_> {
             Expr::BooleanLiteral(value) => Node::boolean(value.value, span),
             Expr::NoneLiteral(_) => Node::none(span),
             Expr::Attribute(attribute) => match self.expression(&attribute.value) {
-                Node { kind: Kind::Module(module), .. } => self.tree.member(module, &attribute.attr).at(span),
+                Node { kind: Kind::Module(module), .. } => {
+                    self.tree.member(module, &attribute.attr, self.library).at(span)
+                }
                 Node { kind: Kind::Foreign(path), .. } => {
                     Kind::Foreign(format!("{path}.{}", attribute.attr).into()).at(span)
                 }

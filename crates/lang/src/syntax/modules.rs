@@ -204,10 +204,13 @@ impl Tree {
         }
     }
 
-    /// `module.name`
-    pub fn member(&mut self, module: ModuleId, name: &str) -> Kind {
+    /// `module.name`. The library's private names, which lead to the engine, are closed to the model.
+    pub fn member(&mut self, module: ModuleId, name: &str, from_library: bool) -> Kind {
         let path = format!("{}.{name}", self[module].name);
         let library = self[module].library;
+        if library && !from_library && name.starts_with('_') {
+            return Kind::Foreign(path.into());
+        }
         let found = self.lookup(module, name).or_else(|| self.find_module(&path, library).map(Kind::Module));
         found.unwrap_or_else(|| Kind::Foreign(path.into()))
     }
@@ -218,7 +221,7 @@ impl Tree {
             return Kind::Intrinsic(name.clone());
         }
         match (self.find_module(module, library), member) {
-            (Some(module), Some(name)) => self.member(module, name),
+            (Some(module), Some(name)) => self.member(module, name, library),
             (Some(module), None) => Kind::Module(module),
             (None, Some(name)) => Kind::Foreign(format!("{module}.{name}").into()),
             (None, None) => Kind::Foreign(module.clone()),

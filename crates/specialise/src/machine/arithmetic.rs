@@ -60,6 +60,9 @@ impl Machine<'_> {
         }
         let wanted = primitive.map_or(Tags::EMPTY, |primitive| primitive.signature().parameters[0]);
         let result = if self.is(&a, wanted)? && self.is(&b, wanted)? {
+            if matches!(op, Binary::Add | Binary::Subtract) {
+                [&a, &b].into_iter().try_for_each(|term| self.assume_finite(term))?;
+            }
             Some(self.arithmetic(op, &a, &b)?)
         } else if op == Binary::Add {
             self.concatenate(&a, &b)?
@@ -74,6 +77,18 @@ impl Machine<'_> {
         let mut arguments = vec![a, b, method(""), method("r"), self.string(symbol)];
         arguments.extend(in_place.then(|| method("i")));
         self.call_runtime(if in_place { "_rt_in_place" } else { "_rt_binary" }, arguments, wait)
+    }
+
+    /// A minimum that began as `inf` seldom still is. A sum that had to be checked for `inf - inf` would be no tally.
+    fn assume_finite(&mut self, term: &Val) -> Flow {
+        let finite = self.tags(term) - Tags::INFINITY;
+        let (&Val::Dyn(var, _), true) = (term, finite != self.tags(term) && !finite.is_empty()) else { return Ok(()) };
+        let is_finite = self.compute(Op::Is(finite), &[term], Tags::BOOL)?;
+        if self.may_fail(&is_finite, Lesson::Likely(self.line()))? {
+            return Ok(());
+        }
+        self.narrow(var, finite.into())?;
+        self.requeue()
     }
 
     /// Bools from an array are not told from Python's own, but `~` and `+` mean something else for them.

@@ -73,6 +73,7 @@ impl Machine<'_> {
                 module
                     .globals
                     .get(name)
+                    .filter(|_| !(module.library && name.starts_with('_')))
                     .map(|global| self.global(global.0))
                     .filter(|val| !val.is_unbound())
                     .map(Found::Value)
@@ -124,6 +125,14 @@ impl Machine<'_> {
 
     pub(super) fn set_attribute(&mut self, object: &Val, name: &str, val: Val, wait: Wait) -> Flow {
         let class = self.class_of(object)?;
+        let of_library = match self.kind(object).map(|kind| self.kinds.get(kind)) {
+            Some(&Kind::Class(itself)) => self.kinds.class(itself).is_native(),
+            Some(&Kind::Module(id)) => self.program.modules[id.0 as usize].library,
+            _ => false,
+        };
+        if of_library {
+            return Err(self.refuse("the library cannot be changed", "use a name of your own"));
+        }
         match self.kind(object).map(|kind| self.kinds.get(kind)) {
             Some(&Kind::Class(itself)) => self.set_class_attribute(itself, name, val)?,
             Some(Kind::Instance(_)) => {

@@ -13,6 +13,12 @@ use crate::state::{Val, Wait};
 /// Built-in classes whose instances the compiler lays out itself.
 const NATIVE: &[&str] = &["int", "bool", "float", "str", "tuple", "list"];
 
+impl Class {
+    pub(super) fn is_native(&self) -> bool {
+        self.library && NATIVE.contains(&&*self.name)
+    }
+}
+
 impl Machine<'_> {
     /// A global of the library's `builtins`.
     pub(super) fn builtin(&self, name: &str) -> Val {
@@ -107,8 +113,7 @@ impl Machine<'_> {
             return Err(Self::fail(Fault::new("a base of this class is not a class", self.span())));
         };
         let library = self.function(self.state.top().function).library;
-        let native =
-            bases.iter().map(|&base| self.kinds.class(base)).find(|base| base.library && NATIVE.contains(&&*base.name));
+        let native = bases.iter().map(|&base| self.kinds.class(base)).find(|base| base.is_native());
         if let (Some(base), false) = (native, library) {
             let fault = Fault::new(format!("classes derived from `{}` are not supported", base.name), self.span());
             return Err(Self::fail(fault.with_help(format!("keep the {} in an attribute", base.name))));

@@ -63,7 +63,8 @@ impl<'a> Machine<'a> {
         }
         self.must_be_real(val)?;
         if tags == Tags::WORD && self.is(val, Tags::BIG)? {
-            return self.raise("OverflowError", "this integer does not fit in 64 bits");
+            // Not an exception: CPython has none here for the model to catch.
+            return Err(self.refuse("this integer does not fit in 64 bits", "reduce it first, as by `%`"));
         }
         let wanted = if tags == Tags::STR {
             "a string"
