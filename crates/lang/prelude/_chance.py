@@ -11,7 +11,6 @@ from _engine import (
     _gcd,
     _get,
     _is_subclass,
-    _known,
     _len,
     _may_be_undealt,
     _model_kind,
@@ -31,19 +30,10 @@ from _sorting import _comes_before, _sort
 _CHANCE, _MAX, _MIN, _EACH, _MEX = 0, 1, 2, 3, 4
 
 
-def _check_options(low, high):
-    if _known(low) and _known(high) and high - low >= 10**9:
-        _refuse(
-            "a draw or choice must have fewer than 1,000,000,000 options",
-            "draw only what the play depends on, such as a remainder; or use `foregone simulate`",
-        )
-
-
 def _between(low, high):
     """A uniform integer from `low` up to but not including `high`, which is above it."""
     if _simulating():
         return low + _random(high - low)
-    _check_options(low, high)
     _node(_CHANCE)
     for number in _count(low, high, 1):
         if _fork(1, number):
@@ -53,8 +43,6 @@ def _between(low, high):
 
 def _one_of(kind, options):
     """`options` is a list, tuple or range with nothing undealt."""
-    if _type(options) is range and _known(options.step) and options.step == 1:
-        _check_options(options.start, options.stop)
     _node(kind)
     for option in options:
         if _fork(1, option):
