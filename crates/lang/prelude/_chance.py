@@ -24,6 +24,7 @@ from _engine import (
     _surely_int,
     _type,
 )
+from _objects import _is_fixed
 from _sorting import _comes_before, _sort
 
 # The solver's kinds of node.
@@ -48,6 +49,15 @@ def _one_of(kind, options):
         if _fork(1, option):
             return option
     _done()
+
+
+def _is_listed(items):
+    """Whether `items` is a tuple, or a list with nothing undealt."""
+    return _type(items) is tuple or (_type(items) is list and not _may_be_undealt(items))
+
+
+def _listed(items):
+    return items if _is_listed(items) else [item for item in items]
 
 
 def _flip(yes, total):
@@ -170,8 +180,11 @@ def _shuffled(population, length):
     return places
 
 
-def _in_any_order(items):
-    """For a reader to which the order of `items` makes no difference. A whole deck is read without dealing it."""
+def _in_any_order(items, are_tied=None):
+    """For a reader to which the order of `items` makes no difference. A whole deck is read without dealing it.
+
+    `are_tied(a, b)` tells of two objects whether the reader goes by their order after all.
+    """
     if _type(items) is not list or not _may_be_undealt(items):
         return items
     deck, places = None, 0
@@ -190,7 +203,14 @@ def _in_any_order(items):
         for index in _count(0, _len(deck.counts), 1, 0):
             for _ in _count(0, deck.counts[index], 1, 0):
                 _push(cards, deck.cards[index])
-    return cards
+    return items if whole and are_tied is not None and _has_tie(cards, are_tied) else cards
+
+
+def _has_tie(cards, are_tied):
+    if all(_is_fixed(card) for card in cards):
+        return False
+    pairs = ((cards[low], cards[high]) for high in _count(0, _len(cards), 1, 0) for low in _count(0, high, 1, 0))
+    return any(not _is_alike(a, b) and are_tied(a, b) for a, b in pairs)
 
 
 def _are_distinct(items, deck):

@@ -17,6 +17,7 @@ from _engine import (
     _word_min,
 )
 from _objects import _Missing
+from _sorting import _rank_alike
 
 
 class generator:
@@ -71,16 +72,16 @@ def iter(iterable, sentinel=_Missing):
     return _iterate(iterable) if sentinel is _Missing else _until(iterable, sentinel)
 
 
-def next(iterator, default=_Missing):
+def next(iterator, *default):
     if not _is_iterator(iterator):
         if _special(iterator, "__next__") is None:
             raise TypeError("'" + _type(iterator).__name__ + "' object is not an iterator")
         iterator = _by_next(iterator)
     for item in iterator:
         return item
-    if default is _Missing:
+    if not default:
         raise StopIteration
-    return default
+    return default[0]
 
 
 def len(items):
@@ -162,7 +163,7 @@ def sum(iterable, start=0):
         for item in iterable:
             start = start + item
         return start
-    for item in _in_any_order(iterable):
+    for item in _in_any_order(iterable, lambda a, b: True):
         start = start + item
     return start
 
@@ -177,7 +178,7 @@ def max(*items, key=None, default=_Missing):
 
 def _extreme(items, key, default, highest):
     if key is None:
-        items = items._extremes(highest) if _stands_in(items) else _in_any_order(items)
+        items = items._extremes(highest) if _stands_in(items) else _in_any_order(items, _rank_alike)
         # With no special first round, the compiler sees that the order doesn't matter.
         if _type(items) is list and _holds_ints(items) and items:
             best = -(2**63) if highest else 2**63 - 1

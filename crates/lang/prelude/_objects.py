@@ -1,6 +1,6 @@
 """Classes, attributes and descriptors."""
 
-from _engine import _bind, _get_attribute, _inherited, _is_subclass, _must_be_real, _set_attribute, _special, _type
+from _engine import _bind, _get_attribute, _inherited, _is_scalar, _is_subclass, _must_be_real, _set_attribute, _special, _type
 
 
 class type:
@@ -21,6 +21,11 @@ class _Missing:
     """Stands for an argument that was left out, where `None` is a value like any other."""
 
 
+def _is_fixed(value):
+    """Whether `value` is made of scalars and tuples alone."""
+    return all([_is_fixed(part) for part in value]) if _type(value) is tuple else _is_scalar(value)
+
+
 def _rt_construct(cls, *arguments, **keywords):
     self = _inherited(cls, None, "__new__")(cls, *arguments, **keywords)
     if _is_subclass(_type(self), cls):
@@ -35,7 +40,8 @@ def _rt_subclassed(cls):
 
 def issubclass(cls, bases):
     if _type(bases) is not tuple:
-        return _is_subclass(cls, bases)
+        # A library class that acts as a subclass of a built-in one names it.
+        return _is_subclass(cls, bases) or _inherited(cls, None, "_built_in_base") is bases
     for base in bases:
         if issubclass(cls, base):
             return True

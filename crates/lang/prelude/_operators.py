@@ -1,6 +1,6 @@
 """Operators on everything but plain numbers and strings, which the compiler does itself."""
 
-from _engine import _special, _type
+from _engine import _is_subclass, _special, _type
 
 
 class _NotImplemented:
@@ -18,6 +18,12 @@ def _rt_unary(value, name, symbol):
 
 
 def _try_both(a, b, name, reflected):
+    if _type(a) is not _type(b) and _is_subclass(_type(b), _type(a)):
+        # A subclass with a method of its own goes first.
+        method = _special(b, reflected)
+        result = NotImplemented if method is _special(a, reflected) else method(b, a)
+        if result is not NotImplemented:
+            return result
     method = _special(a, name)
     if method is not None:
         result = method(a, b)

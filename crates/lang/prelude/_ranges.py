@@ -1,6 +1,6 @@
 """`range`."""
 
-from _engine import _check, _count, _is_word, _known, _type, _word_max
+from _engine import _check, _count, _is_scalar, _is_word, _known, _type, _word_max
 from _numbers import _as_index
 
 # Longer loops over a range are not unrolled.
@@ -44,7 +44,7 @@ class range:
 
     def __contains__(self, value):
         if not _is_word(value) and _type(value) is not float:
-            return False
+            return not _is_scalar(value) and any(number == value for number in self)
         inside = self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
         return inside and (value - self.start) % self.step == 0
 

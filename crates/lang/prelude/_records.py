@@ -36,7 +36,7 @@ def _plain(value):
 
 
 class _NamedTuple:
-    _is_sequence = True
+    _built_in_base = tuple
     _values: tuple
 
     @classmethod

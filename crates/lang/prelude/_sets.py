@@ -15,6 +15,7 @@ from _engine import (
     _new,
     _new_or_stand_in,
     _numerator,
+    _special,
     _stands_in,
     _suggest_stand_in,
     _trailing_zeros,
@@ -24,6 +25,7 @@ from _engine import (
     _word_below,
 )
 from _lists import _find, _insert_at, _remove_at
+from _operators import _rt_equal
 from _sorting import _comes_before
 from _stand_ins import _DrawnSet
 
@@ -31,6 +33,9 @@ from _stand_ins import _DrawnSet
 def _bit(item):
     """The bit of the integer that equals `item`, or 0."""
     if not _is_word(item):
+        index = _special(item, "__index__")
+        if index is not None and item == index(item):
+            item = index(item)
         if not _is_number(item) or _is_infinite(item) or not 0 <= item < 63 or _denominator(item) != 1:
             return 0
         item = _numerator(item)
@@ -71,7 +76,7 @@ def _fill(self, items):
         self._bits, self._rest = items._bits, list(items._rest)
         return self
     self._bits, self._rest = 0, []
-    for item in _in_any_order(items):
+    for item in _in_any_order(items, _rt_equal):
         self._add(item)
     return self
 
@@ -168,7 +173,7 @@ class _Set:
             if isinstance(other, _Set) and self._only_bits(other):
                 self._bits |= other._bits
             else:
-                for item in _in_any_order(other):
+                for item in _in_any_order(other, _rt_equal):
                     self._add(item)
         return self
 

@@ -29,14 +29,14 @@ _LONGEST_INSERTION = 32
 def sorted(iterable, *, key=None, reverse=False):
     if key is None and _stands_in(iterable):
         return iterable._sorted(reverse)
-    items = [item for item in (_in_any_order(iterable) if key is None else iterable)]
+    items = [item for item in (_in_any_order(iterable, _rank_alike) if key is None else iterable)]
     _sort(items, key, reverse)
     return items
 
 
 def _sort(items, key, reverse):
     if _may_be_undealt(items):
-        items[:] = [item for item in (_in_any_order(items) if key is None else items)]
+        items[:] = [item for item in (_in_any_order(items, _rank_alike) if key is None else items)]
     if key is None and _holds_plain(items):
         _sort_plain(items)
         if reverse:
@@ -51,6 +51,10 @@ def _sort(items, key, reverse):
     else:
         _unlikely()
         _by_merging(keys, carried, reverse)
+
+
+def _rank_alike(a, b):
+    return not (a < b or b < a)
 
 
 def _goes_first(a, b, reverse):

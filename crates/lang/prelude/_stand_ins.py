@@ -20,6 +20,7 @@ from _engine import (
     _type,
 )
 from _lists import _remove_at
+from _objects import _is_fixed
 
 
 class _StandIn:
@@ -99,11 +100,6 @@ class _History(_StandIn):
         return view
 
 
-def _is_fixed(item):
-    """Whether `item` cannot change after it is appended."""
-    return all([_is_fixed(part) for part in item]) if _type(item) is tuple else _is_scalar(item)
-
-
 def _from_an_end(history, index, first, last, reverse=False):
     """An item or a slice, from the fold that holds that end of the list."""
     if _type(index) is not slice:
@@ -132,7 +128,11 @@ class _SortedHistory(_StandIn):
         return _from_an_end(self._history, index, first, last, self._reverse)
 
 
-class _Drawn(_StandIn):
+class _Label(_StandIn):
+    """A value that is not known."""
+
+
+class _Drawn(_Label):
     """A uniform draw from `_source`, of which nothing is settled but whether it is in one set."""
 
     def _of(self, source, size):
@@ -140,7 +140,7 @@ class _Drawn(_StandIn):
         return self
 
 
-class _Deferred(_StandIn, _Undealt):
+class _Deferred(_Label, _Undealt):
     """A uniform draw that is made only when a list that holds it is read."""
 
     def _of(self, source, size):

@@ -74,21 +74,23 @@ class str:
             separator = self
         return result
 
-    def find(self, part, start=0):
-        return _find_text(self, part, start + _length(self) if start < 0 else start)
+    def find(self, part, start=0, end=None):
+        return _find_text(self if end is None else self[:end], part, start + _length(self) if start < 0 else start)
 
-    def index(self, part, start=0):
-        place = self.find(part, start)
+    def index(self, part, start=0, end=None):
+        place = self.find(part, start, end)
         _check(place >= 0, "ValueError", "substring not found")
         return place
 
-    def count(self, part):
-        return _count_text(self, part)
+    def count(self, part, start=None, end=None):
+        return _count_text(_between(self, start, end), part)
 
-    def startswith(self, part):
+    def startswith(self, part, start=None, end=None):
+        self = _between(self, start, end)
         return any(_starts_with(self, one) for one in part) if _type(part) is tuple else _starts_with(self, part)
 
-    def endswith(self, part):
+    def endswith(self, part, start=None, end=None):
+        self = _between(self, start, end)
         return any(_ends_with(self, one) for one in part) if _type(part) is tuple else _ends_with(self, part)
 
     def upper(self):
@@ -189,6 +191,19 @@ class str:
             parts.append(rest)
         return parts
 
+    def rsplit(self, sep=None, maxsplit=-1):
+        return [part[::-1] for part in self[::-1].split(sep and sep[::-1], maxsplit)][::-1]
+
+    @staticmethod
+    def maketrans(old, new=None, removed=""):
+        pairs = old.items() if new is None else zip(old, map(ord, new), strict=True)
+        table = {ord(key) if _type(key) is str else key: value for key, value in pairs}
+        return table | dict.fromkeys(map(ord, removed))
+
+    def translate(self, table):
+        parts = (table.get(ord(character), character) for character in self)
+        return "".join(chr(part) if _type(part) is int else part for part in parts if part is not None)
+
     def splitlines(self):
         return self.replace("\r\n", "\n").removesuffix("\n").split("\n") if self else []
 
@@ -218,6 +233,10 @@ class str:
 
 
 _SPACES = " \t\n\r\x0b\x0c"
+
+
+def _between(text, start, end):
+    return text if start is None and end is None else text[start:end]
 
 
 def _is_cased(text):

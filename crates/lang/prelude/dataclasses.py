@@ -104,7 +104,10 @@ def _converted(value, build):
         return build([(one.name, _converted(getattr(value, one.name), build)) for one in fields(value)])
     if isinstance(value, dict):
         return {key: _converted(item, build) for key, item in value.items()}
-    return _type(value)([_converted(item, build) for item in value]) if isinstance(value, (list, tuple)) else value
+    if not isinstance(value, (list, tuple)):
+        return value
+    items = [_converted(item, build) for item in value]
+    return value._make(items) if hasattr(value, "_make") else _type(value)(items)
 
 
 def asdict(value):

@@ -109,6 +109,8 @@ class _Valued(Enum):
 class _IntegerValued(_Valued):
     """Stands for the bases `int, Enum`."""
 
+    _built_in_base = int
+
     __sub__ = _operator(lambda a, b: a - b)
     __rsub__ = _operator(lambda a, b: b - a)
     __mod__ = _operator(lambda a, b: a % b)
@@ -126,6 +128,11 @@ class _IntegerValued(_Valued):
 
 class _StringValued(_Valued):
     """Stands for the bases `str, Enum`."""
+
+    _built_in_base = str
+
+    def __getattr__(self, name):
+        return getattr(self.value, name)
 
     def __len__(self):
         return len(self.value)

@@ -1,6 +1,6 @@
 """`foregone`: choices, counts, conditions and impartial games."""
 
-from _chance import _EACH, _MAX, _MEX, _MIN, _one_of
+from _chance import _EACH, _MAX, _MEX, _MIN, _listed, _one_of
 from _engine import (
     _done,
     _finish,
@@ -18,22 +18,20 @@ from _engine import (
 _players = (0, 1)
 
 
-def _listed(options):
-    if _type(options) is range or _type(options) is tuple or (_type(options) is list and not _may_be_undealt(options)):
-        return options
-    return [option for option in options]
+def _pick(kind, options):
+    return _one_of(kind, options if _type(options) is range else _listed(options))
 
 
 def maximize(options):
-    return _one_of(_MAX, _listed(options))
+    return _pick(_MAX, options)
 
 
 def minimize(options):
-    return _one_of(_MIN, _listed(options))
+    return _pick(_MIN, options)
 
 
 def each(options):
-    return _one_of(_EACH, _listed(options))
+    return _pick(_EACH, options)
 
 
 def require(condition):
@@ -57,7 +55,7 @@ def choose(player, options):
     first = player == _players[0]
     if not first | (player == _players[1]):
         _refuse("this is not one of the two players", "they are the module's PLAYERS, or 0 and 1 if it has none")
-    return _one_of(_select(first, _MAX, _MIN), _listed(options))
+    return _pick(_select(first, _MAX, _MIN), options)
 
 
 def _duel_result(winner):

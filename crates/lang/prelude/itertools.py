@@ -96,9 +96,35 @@ def pairwise(iterable):
 
 
 def zip_longest(*iterables, fillvalue=None):
-    columns = [list(iterable) for iterable in iterables]
-    for index in range(max([len(column) for column in columns], default=0)):
-        yield tuple([column[index] if index < len(column) else fillvalue for column in columns])
+    iterators = [_iterate(iterable) for iterable in iterables]
+    while True:
+        row = [next(iterator, _Missing) for iterator in iterators]
+        if all(item is _Missing for item in row):
+            return
+        yield tuple([fillvalue if item is _Missing else item for item in row])
+
+
+def batched(iterable, n):
+    _check(n >= 1, "ValueError", "n must be at least one")
+    iterator = _iterate(iterable)
+    while batch := tuple(islice(iterator, n)):
+        yield batch
+
+
+def tee(iterable, n=2):
+    iterator, queues = _iterate(iterable), [[] for _ in range(n)]
+
+    def follow(own):
+        while True:
+            if not own:
+                item = next(iterator, _Missing)
+                if item is _Missing:
+                    return
+                for queue in queues:
+                    queue.append(item)
+            yield own.pop(0)
+
+    return tuple([follow(queue) for queue in queues])
 
 
 def groupby(iterable, key=None):
@@ -107,11 +133,14 @@ def groupby(iterable, key=None):
         own = item if key is None else key(item)
         if group and own != label:
             yield label, iter(group)
+            # What is left of a group is lost once the next is asked for.
+            group.clear()
             group = []
         label = own
         group.append(item)
     if group:
         yield label, iter(group)
+        group.clear()
 
 
 def _picked(items, places):

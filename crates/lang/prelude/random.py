@@ -1,6 +1,6 @@
 """`random`: every draw is a branch of the play."""
 
-from _chance import _CHANCE, _between, _one_of, _shuffled, _weighted
+from _chance import _CHANCE, _between, _is_listed, _listed, _one_of, _shuffled, _weighted
 from _engine import (
     _all_distinct,
     _approximate,
@@ -61,14 +61,8 @@ def choice(seq):
     draw = _lazy_draw(_Drawn, _Deferred) if _all_distinct(seq) else None
     if draw is not None:
         return draw._of((seq, None), len(seq))
-    listed = _type(seq) is range or _type(seq) is tuple or (_type(seq) is list and not _may_be_undealt(seq))
+    listed = _type(seq) is range or _is_listed(seq)
     return _one_of(_CHANCE, seq) if listed and not _simulating() else seq[_between(0, len(seq))]
-
-
-def _listed(items):
-    if _type(items) is tuple or (_type(items) is list and not _may_be_undealt(items)):
-        return items
-    return [item for item in items]
 
 
 def choices(population, weights=None, *, cum_weights=None, k=1):
@@ -98,6 +92,11 @@ def sample(population, k, *, counts=None):
         population = [item for item, count in zip(population, counts, strict=True) for _ in range(count)]
     _check(0 <= k <= len(population), "ValueError", "the sample is negative or larger than the population")
     return _shuffled(population, k)
+
+
+def binomialvariate(n=1, p=0.5):
+    _check(n >= 0 and 0 <= p <= 1, "ValueError", "n must not be negative, and p must be from 0 to 1")
+    return sum(random() < p for _ in range(n))
 
 
 def _no_finite_law():
@@ -157,6 +156,9 @@ class Random:
 
     def sample(self, population, k, *, counts=None):
         return sample(population, k, counts=counts)
+
+    def binomialvariate(self, n=1, p=0.5):
+        return binomialvariate(n, p)
 
     def expovariate(self, lambd=1.0):
         return expovariate(lambd)

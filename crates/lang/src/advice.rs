@@ -9,7 +9,7 @@ const CONTINUOUS: &str = "beta betavariate chisquare dirichlet exponential expov
     laplace logistic lognormal lognormvariate multivariate_normal normal normalvariate pareto paretovariate poisson \
     randn rayleigh standard_exponential standard_normal standard_t triangular vonmisesvariate weibull weibullvariate";
 const OUTSIDE: &str = "builtins.open csv io json os pathlib pickle requests shutil socket subprocess sys urllib";
-const BUILT_IN: &str = "bytearray bytes compile complex dir display eval exec exit globals help id input locals \
+const BUILT_IN: &str = "bytearray bytes compile complex dir display eval exec exit globals hash help id input locals \
     memoryview open print quit raw_input vars";
 
 pub fn among(words: &str, word: &str) -> bool {

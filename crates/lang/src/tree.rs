@@ -3,6 +3,8 @@
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::bytecode::{Binary, Compare, ModuleId, Name, Parameter, Unary};
 use crate::{Datum, Span};
 
@@ -259,6 +261,10 @@ impl Node {
         if let Kind::Variable(var) = self.kind { Some(var) } else { None }
     }
 
+    pub fn function(&self) -> Option<FunctionRef> {
+        if let Kind::Function(function) = self.kind { Some(function) } else { None }
+    }
+
     pub fn constant(&self) -> Option<&Datum> {
         if let Kind::Constant(datum) = &self.kind { Some(datum) } else { None }
     }
@@ -275,7 +281,7 @@ impl Node {
 
     /// This node and all inside it, in source order. The bodies of functions are not inside.
     pub fn all(&self) -> impl Iterator<Item = &Self> {
-        let mut stack = vec![self];
+        let mut stack: SmallVec<[&Self; 16]> = smallvec![self];
         std::iter::from_fn(move || stack.pop().inspect(|node| stack.extend(node.parts.iter().rev())))
     }
 

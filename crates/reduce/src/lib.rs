@@ -112,8 +112,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let (reductions, obstacles) = reductions::apply(&flow, &mut sites, play, settings);
 
     let decks = play.decks().into_iter().filter(|_| settings.enables("suits"));
-    let alike =
-        decks.map(|(origin, place, deck)| (origin, cards::alike(&flow, &play.aliases, place, deck, settings.pool)));
+    let alike = decks.map(|(origin, place, deck)| (origin, cards::alike(&flow, play, place, deck, settings.pool)));
     let alike = alike.filter(|(_, places)| places.iter().enumerate().any(|(card, &place)| place != card)).collect();
 
     let builder = Builder::new(&graph, order, &sites, columns, settings);

@@ -99,7 +99,7 @@ impl Pool {
         Some(match datum {
             Datum::None => Value::NONE,
             Datum::Bool(value) => Value::bool(*value),
-            Datum::Int(value) => self.integer(value.clone()),
+            Datum::Int(value) => i64::try_from(value).map_or_else(|_| self.integer(value.clone()), Value::int),
             Datum::Ratio(value) => self.ratio(value),
             Datum::Infinity { negative } => Value::infinity(*negative),
             Datum::Str(text) => self.string(text),

@@ -175,7 +175,9 @@ impl State {
     pub(crate) fn jump(&mut self, to: Pc) {
         let frame = self.top_mut();
         frame.wait = Wait::Running;
-        frame.set_extra(Extra::Spare, Val::UNBOUND);
+        if !frame.extra(Extra::Spare).is_unbound() {
+            frame.set_extra(Extra::Spare, Val::UNBOUND);
+        }
         self.came_from = Some(std::mem::replace(&mut frame.pc, to));
     }
 

@@ -3,9 +3,11 @@ import bisect
 import copy
 import functools
 import heapq
+import itertools
 import operator
 import statistics
 import string
+import types
 from abc import ABC, abstractmethod
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from dataclasses import asdict, astuple, dataclass, field, replace
@@ -204,3 +206,63 @@ class _Bold(_Strategy):
 
 def abstract_classes(k):
     return _Bold().bet(k)
+
+
+class _Level(IntEnum):
+    LOW = 1
+    HIGH = 2
+
+
+class _Side(str, Enum):
+    HEADS = "h"
+    TAILS = "t"
+
+
+def enums_as_their_values(k):
+    level = list(_Level)[k % 2]
+    return level in {1, 5}, level in range(2), len({level, 1}), isinstance(level, int), list(_Side)[k % 2].upper()
+
+
+def named_tuples_are_tuples(k):
+    return isinstance(_Pair(k, 1), tuple), isinstance(_Pair(k, 1), list)
+
+
+def iterators_that_run_out(k):
+    items = [4, 5][:k]
+    return list(itertools.islice(items, 5)), list(itertools.accumulate(items)), list(itertools.pairwise(items)), next(iter(items), None)
+
+
+def shared_iterators(k):
+    first, second = itertools.tee(iter(range(k + 2)))
+    next(second)
+    return list(zip(first, second)), list(itertools.zip_longest(*[iter(range(k + 2))] * 2))
+
+
+def groups_that_were_passed(k):
+    return [(key, list(group)) for key, group in list(itertools.groupby([0, k, 1]))]
+
+
+def string_ranges(k):
+    text = ["a,b,,c", " x  y ", "b"][k]
+    return text.rsplit(",", 1), text.rsplit(None, 1), text.count(",", 2), text.startswith("b", 2), text.find(",", 0, 1), text.translate(str.maketrans("ab", "ba", ","))
+
+
+def namespaces(k):
+    hero = types.SimpleNamespace(health=5, bag=[])
+    hero.health -= k
+    hero.level = 2
+    return hero.health, hero.bag, hero.level
+
+
+class _Base:
+    def __add__(self, other):
+        return "base"
+
+
+class _Derived(_Base):
+    def __radd__(self, other):
+        return "derived"
+
+
+def subclass_operand_first(k):
+    return _Base() + [_Base(), _Derived(), 1][k]

@@ -1,5 +1,7 @@
 //! A function as the entry.
 
+use rustc_hash::FxHashMap;
+
 use super::{Play, constants};
 use crate::Error;
 use crate::bytecode::Passing;
@@ -20,9 +22,7 @@ impl Study {
             else {
                 continue;
             };
-            let written = assign.parts[1]
-                .all()
-                .filter_map(|node| if let Kind::Function(id) = node.kind { Some(id) } else { None });
+            let written = assign.parts[1].all().filter_map(Node::function);
             let imported = self
                 .flow
                 .values(&assign.parts[1])
@@ -34,26 +34,21 @@ impl Study {
         found
     }
 
-    fn is_impartial(&self, function: FunctionRef) -> bool {
-        let nodes = self.tree.statements.iter().flat_map(Node::all);
-        let mut calls = nodes.filter_map(|node| self.tree.library_call(node));
-        calls.any(|(name, arguments)| {
-            name == "impartial" && arguments.iter().flat_map(Node::all).any(|it| it.kind == Kind::Function(function))
-        })
+    fn impartial_functions(&self) -> Vec<FunctionRef> {
+        let calls = self.tree.statements.iter().flat_map(Node::all).filter_map(|node| self.tree.library_call(node));
+        let arguments = calls.filter(|(name, _)| *name == "impartial").flat_map(|(_, arguments)| arguments);
+        arguments.flat_map(Node::all).filter_map(Node::function).collect()
     }
 
     /// The functions that branch and that no other such function calls.
     pub(super) fn outermost_branching(&self) -> Vec<FunctionRef> {
         let all = self.top_level_functions();
-        let latest =
-            all.iter().enumerate().filter(|(index, (var, _))| all[index + 1..].iter().all(|(other, _)| other != var));
-        let own = latest
-            .map(|(_, (_, function))| *function)
-            .filter(|&function| self.tree[function].span.file == Tree::MAIN.0);
+        let latest: FxHashMap<Var, FunctionRef> = all.iter().copied().collect();
+        let own = all.iter().filter(|(var, function)| latest[var] == *function).map(|&(_, function)| function);
+        let own = own.filter(|&function| self.tree[function].span.file == Tree::MAIN.0);
         let mut found: Vec<(FunctionRef, Effects)> =
             own.map(|function| (function, self.effects(&self.tree[function].body))).collect();
-        let impartial: Vec<_> =
-            found.iter().map(|(function, _)| *function).filter(|&function| self.is_impartial(function)).collect();
+        let impartial = self.impartial_functions();
         found.retain(|(function, effects)| {
             self.branches(effects) || impartial.iter().any(|it| it == function || effects.functions.contains(it))
         });

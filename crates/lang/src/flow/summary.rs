@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Event, Flow, Place};
 use crate::syntax::Tree;
 use crate::tree::{FunctionRef, Home, Kind, Node, Var};
@@ -31,12 +33,13 @@ pub struct Exposure {
 impl Node {
     /// Like [`Node::all`], but without what is only shown.
     pub fn running(&self) -> impl Iterator<Item = &Self> {
-        let mut stack = vec![self];
-        let inner = |node: &&Node| node.kind != Kind::Show;
+        let mut stack: SmallVec<[&Self; 16]> = smallvec![self];
         std::iter::from_fn(move || {
-            stack.pop().inspect(|node| {
-                stack.extend(Some(*node).filter(inner).into_iter().flat_map(|node| node.parts.iter().rev()))
-            })
+            let node = stack.pop()?;
+            if node.kind != Kind::Show {
+                stack.extend(node.parts.iter().rev());
+            }
+            Some(node)
         })
     }
 }

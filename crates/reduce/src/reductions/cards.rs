@@ -4,6 +4,7 @@
 //! on a table and constants makes another table. Any other use tells apart the cards on which the table differs.
 
 use foregone_runtime::{Pool, Rearrangement, Tags, Value};
+use foregone_specialise::Specialised;
 use foregone_specialise::ir::{Exit, Instruction, Op, Operand, Place};
 use rustc_hash::FxHashMap;
 
@@ -35,8 +36,11 @@ impl Tables {
         self.held.get(&Holder::Value(operand)).cloned().unwrap_or_default()
     }
 
-    fn in_memory(&self, class: Option<u32>, slot: Option<u32>) -> Vec<Table> {
-        let overlaps = |holder: &Holder| matches!(*holder, Holder::Memory(own, at) if class.is_none_or(|class| class == own) && (at.is_none() || slot.is_none() || at == slot));
+    fn in_memory(&self, class: u32, slot: Option<u32>) -> Vec<Table> {
+        let overlaps = |holder: &Holder| match *holder {
+            Holder::Memory(own, at) => own == class && at.zip(slot).is_none_or(|(at, slot)| at == slot),
+            Holder::Value(_) => false,
+        };
         self.held.iter().filter(|(holder, _)| overlaps(holder)).flat_map(|(_, tables)| tables.clone()).collect()
     }
 
@@ -62,11 +66,11 @@ impl Tables {
 }
 
 /// For each of the `cards` that the graph reads at `deck`, the place of the first one like it.
-pub(crate) fn alike(flow: &Flow, aliases: &[u32], deck: Place, cards: &[Value], pool: &Pool) -> Vec<usize> {
+pub(crate) fn alike(flow: &Flow, play: &Specialised, deck: Place, cards: &[Value], pool: &Pool) -> Vec<usize> {
     let mut tables = Tables::default();
-    tables.add(Holder::Memory(aliases[deck.objects as usize], None), vec![cards.to_vec()]);
+    tables.add(Holder::Memory(play.aliases[deck.objects as usize], None), vec![cards.to_vec()]);
     while std::mem::take(&mut tables.changed) {
-        flow.instructions().for_each(|(_, instruction)| follow(flow, instruction, &mut tables, aliases, pool));
+        flow.instructions().for_each(|(_, instruction)| follow(flow, instruction, &mut tables, play, pool));
         for (_, argument, parameter) in flow.arguments() {
             tables.add(Holder::Value(Operand::Var(parameter)), tables.of(argument));
         }
@@ -84,10 +88,10 @@ fn follow(
     flow: &Flow,
     Instruction { to, op, operands }: &Instruction,
     tables: &mut Tables,
-    aliases: &[u32],
+    play: &Specialised,
     pool: &Pool,
 ) {
-    let class = |place: Place| aliases[place.objects as usize];
+    let class = |place: Place| play.aliases[place.objects as usize];
     let result = Holder::Value(to.map_or(Operand::int(0), Operand::Var));
     // The operands that are only passed on.
     let passed = match *op {
@@ -109,12 +113,15 @@ fn follow(
             operands.len() - 1..operands.len()
         }
         Op::Load(place) => {
-            tables.add(result, tables.in_memory(Some(class(place)), place.slot));
+            tables.add(result, tables.in_memory(class(place), place.slot));
             0..0
         }
         // These look at more memory than their operands name.
         Op::Snapshot | Op::Seal(_) | Op::Rearrange(_, Rearrangement::Sort | Rearrangement::RemoveEqual) => {
-            tables.tell(tables.in_memory(None, None));
+            let objects = operands.iter().filter(|&&operand| flow.graph.tags_of(operand).meets(Tags::OBJECT));
+            for class in objects.flat_map(|&object| play.reach(object)) {
+                tables.tell(tables.in_memory(class, None));
+            }
             0..0
         }
         _ => 0..0,

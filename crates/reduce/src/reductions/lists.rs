@@ -3,7 +3,7 @@
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
-use foregone_runtime::{IntOp, Rearrangement};
+use foregone_runtime::{IntOp, Rearrangement, Tags};
 use foregone_specialise::Specialised;
 use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,7 +18,7 @@ const DEEPEST_COPY: usize = 3;
 
 struct Lists<'a> {
     flow: &'a Flow<'a>,
-    aliases: &'a [u32],
+    play: &'a Specialised<'a>,
     /// By the index variable of an access.
     scans: FxHashMap<(Operand, Operand), Option<Scan>>,
 }
@@ -30,7 +30,7 @@ pub(super) fn simplify(
     settings: Settings,
     obstacles: &mut Vec<(Name, Span)>,
 ) {
-    let mut lists = Lists { flow, aliases: &play.aliases, scans: FxHashMap::default() };
+    let mut lists = Lists { flow, play, scans: FxHashMap::default() };
     for site in sites {
         for (list, place) in site.contents.objects.iter().filter_map(|&(var, _)| Some((var, play.list_place(var)?))) {
             let obstacle = lists.order_matters(list, place, site.block, site.block, DEEPEST_COPY);
@@ -47,14 +47,23 @@ pub(super) fn simplify(
 
 impl<'a> Lists<'a> {
     fn touches(&self, instruction: &Instruction, place: Place) -> bool {
-        let own = if let Op::New(_, own) = instruction.op { Some(own) } else { instruction.op.place() };
-        own.is_some_and(|own| self.aliases[own.objects as usize] == self.aliases[place.objects as usize])
+        let class = |place: Place| self.play.aliases[place.objects as usize];
+        let is_object = |operand: &&Operand| self.flow.graph.tags_of(**operand).meets(Tags::OBJECT);
+        match instruction.op {
+            Op::New(_, own) => class(own) == class(place),
+            Op::Snapshot => instruction.operands.iter().filter(is_object).any(|&root| self.play.may_reach(root, place)),
+            op => op.place().is_some_and(|own| class(own) == class(place)),
+        }
+    }
+
+    /// Whether `instruction` reads or changes an object of `place`.
+    fn uses(&self, instruction: &Instruction, place: Place) -> bool {
+        !matches!(instruction.op, Op::New(..)) && self.touches(instruction, place)
     }
 
     /// Whether the objects that `list` may be are reached through no other variable.
     fn is_alone(&self, list: Var, place: Place) -> bool {
-        let mut accesses =
-            self.flow.instructions().filter(|(_, each)| self.touches(each, place) && each.op.place().is_some());
+        let mut accesses = self.flow.instructions().filter(|(_, each)| self.uses(each, place));
         matches!(self.flow.instruction(Operand::Var(list)), Some(Instruction { op: Op::New(..), .. }))
             && accesses.all(|(_, each)| each.operands[0] == Operand::Var(list))
     }
@@ -81,10 +90,7 @@ impl<'a> Lists<'a> {
                 if renamed && is_alone || until_sorted && sorts && !renamed {
                     continue 'blocks;
                 }
-                uses.extend(
-                    (instruction.op.place().is_some() && self.touches(instruction, place))
-                        .then_some((block, instruction)),
-                );
+                uses.extend(self.uses(instruction, place).then_some((block, instruction)));
             }
             work.extend(
                 graph.blocks[block]
@@ -114,7 +120,7 @@ impl<'a> Lists<'a> {
                 }
                 _ => fixed.is_some_and(|length| operand == Operand::int(length as i64)),
             };
-            let scan = scans::find(flow, access, self.aliases, &is_length);
+            let scan = scans::find(flow, access, &self.play.aliases, &is_length);
             self.scans.insert(key, scan);
         }
         self.scans[&key].as_ref()

@@ -62,24 +62,16 @@ impl Machine<'_> {
             self.must_be_real(object)?;
         }
         let class_value = Val::Const(self.kinds.class(class).value);
-        let mut owner = format!("'{}' object", self.kinds.class(class).name);
         let mut found = match (self.kind(object).map(|kind| self.kinds.get(kind)), name) {
             (_, "__class__") => Some(Found::Value(class_value)),
             (Some(&Kind::Function(id)), "__name__") => Some(Found::Value(self.string(&self.function(id).name))),
             (Some(&Kind::Class(id)), "__name__") => Some(Found::Value(self.string(&self.kinds.class(id).name))),
             (Some(&Kind::Module(id)), _) => {
                 let module = &self.program.modules[id.0 as usize];
-                owner = format!("module '{}'", module.name);
-                module
-                    .globals
-                    .get(name)
-                    .filter(|_| !(module.library && name.starts_with('_')))
-                    .map(|global| self.global(global.0))
-                    .filter(|val| !val.is_unbound())
-                    .map(Found::Value)
+                let global = module.globals.get(name).filter(|_| !(module.library && name.starts_with('_')));
+                global.map(|global| self.global(global.0)).filter(|val| !val.is_unbound()).map(Found::Value)
             }
             (Some(&Kind::Class(id)), _) => {
-                owner = format!("class '{}'", self.kinds.class(id).name);
                 self.class_attribute(id, name).map(|attribute| self.through(attribute, None, object))
             }
             _ if self.may_be(object, "super") => None,
@@ -94,7 +86,6 @@ impl Machine<'_> {
             found = Some(Found::Call(hook, vec![object.clone(), self.string(name)]));
         }
         let found = found.or(default.cloned().map(Found::Value));
-        let message = || format!("{owner} has no attribute '{name}'");
         match (field, found) {
             (None, Some(found)) => Ok(found),
             (Some(Val::Dyn(var, of)), Some(Found::Value(other))) if of.tags.meets(Tags::UNBOUND) => {
@@ -103,7 +94,16 @@ impl Machine<'_> {
                 let other = self.boxed(&other)?;
                 self.select(&is_set, &Val::Dyn(var, own), &other)?.map(Found::Value).ok_or(Stop::Ended)
             }
-            (field, _) => self.bound(field.unwrap_or(Val::UNBOUND), "AttributeError", message).map(Found::Value),
+            (Some(val), _) if !self.tags(&val).meets(Tags::UNBOUND) => Ok(Found::Value(val)),
+            (field, _) => {
+                let owner = match self.kind(object).map(|kind| self.kinds.get(kind)) {
+                    Some(Kind::Module(id)) => format!("module '{}'", self.program.modules[id.0 as usize].name),
+                    Some(&Kind::Class(id)) => format!("class '{}'", self.kinds.class(id).name),
+                    _ => format!("'{}' object", self.kinds.class(class).name),
+                };
+                let message = || format!("{owner} has no attribute '{name}'");
+                self.bound(field.unwrap_or(Val::UNBOUND), "AttributeError", message).map(Found::Value)
+            }
         }
     }
 

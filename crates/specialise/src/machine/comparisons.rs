@@ -1,8 +1,9 @@
 //! Equality, order, identity and membership.
 
 use foregone_lang::bytecode::Compare;
-use foregone_runtime::{IntOp, Primitive, Tags};
+use foregone_runtime::{IntOp, Primitive, TUPLE, Tags};
 
+use super::emit::Case;
 use super::{Flow, Machine};
 use crate::ir::Op;
 use crate::state::{Val, Wait};
@@ -18,7 +19,7 @@ impl Machine<'_> {
         };
         let result = match op {
             Compare::In => return self.call_runtime("_rt_contains", vec![b, a], wait),
-            Compare::Is => self.identical(&a, &b)?,
+            Compare::Is => self.check_identity(&a, &b).and_then(|()| self.identical(&a, &b))?,
             Compare::Equal | Compare::NotEqual => {
                 let plain = self.is_plain_pair(&a, &b) || !self.is(&a, Tags::OBJECT)? && !self.is(&b, Tags::OBJECT)?;
                 match op {
@@ -97,6 +98,25 @@ impl Machine<'_> {
             Some((a, b)) => Ok(Val::bool(a == b)),
             None => self.compute(Op::Same, &[a, b], Tags::BOOL),
         }
+    }
+
+    /// Neither a tuple nor a label that stands in for a value keeps the identity that the model's own `is` asks for.
+    fn check_identity(&mut self, a: &Val, b: &Val) -> Flow {
+        if self.function(self.state.top().function).library {
+            return Ok(());
+        }
+        for val in [a, b] {
+            if self.may_be(val, "_Label") {
+                self.must_be_real(val)?;
+            }
+        }
+        let tuple = Case::Object(TUPLE);
+        if (self.tags(a) & self.tags(b)).meets(Tags::OBJECT) && self.family(a)? == tuple && self.family(b)? == tuple {
+            return Err(
+                self.refuse("`is` cannot tell two tuples apart", "compare them with `==`, or compare their places")
+            );
+        }
+        Ok(())
     }
 
     fn identical(&mut self, a: &Val, b: &Val) -> Flow<Val> {

@@ -219,7 +219,7 @@ impl Machine<'_> {
     }
 
     fn case(&mut self, val: &Val, groups: &[Tags]) -> Flow<Case> {
-        for &group in groups {
+        for &group in if self.tags(val) == Tags::OBJECT { &[] } else { groups } {
             if self.is(val, group)? {
                 return Ok(Case::Scalar(group));
             }

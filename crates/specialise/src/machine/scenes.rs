@@ -2,6 +2,7 @@
 
 use foregone_lang::bytecode::{Function, Name, Op};
 use foregone_runtime::{TUPLE, Tag, Value};
+use rustc_hash::FxHashSet;
 
 use super::setup::Global;
 use super::{Machine, Specialised};
@@ -31,6 +32,28 @@ impl Specialised<'_> {
     pub fn list_place(&self, var: Var) -> Option<Place> {
         let of = *self.machine.object_types.get(&var)?;
         (self.machine.kind(&Val::Dyn(var, of)) == Some(LIST)).then(|| self.machine.place(of, None))
+    }
+
+    /// Whether `operand` may be an object of `place`, or lead to one.
+    pub fn may_reach(&self, operand: Operand, place: Place) -> bool {
+        self.reach(operand).contains(&self.aliases[place.objects as usize])
+    }
+
+    /// The [`aliases`](Self::aliases) of all objects that `operand` may be or lead to. All, if it is no known object.
+    pub fn reach(&self, operand: Operand) -> FxHashSet<u32> {
+        let Machine { regions, object_types, .. } = &self.machine;
+        let start = match operand {
+            Operand::Const(value) => Some(self.machine.constant_type(value)),
+            Operand::Var(var) => object_types.get(&var).copied(),
+        };
+        let Some(start) = start else { return self.aliases.iter().copied().collect() };
+        let (mut seen, mut work) = (FxHashSet::default(), vec![start]);
+        while let Some(of) = work.pop() {
+            if of.objects != 0 && seen.insert(of.objects) {
+                work.extend(regions.members(of).flat_map(|region| &region.slots));
+            }
+        }
+        seen.into_iter().map(|objects| self.aliases[objects as usize]).collect()
     }
 
     pub fn scene(&self, block: BlockId) -> Scene {

@@ -57,7 +57,7 @@ impl Machine<'_> {
             }
             if self.state.objects.len() > crowded {
                 self.state = self.compacted(&self.state);
-                crowded = 1000 + 4 * self.state.objects.len();
+                crowded = 1000 + self.state.objects.iter().map(|object| 4 + object.items.len()).sum::<usize>();
             }
             outermost = outermost.filter(|outermost| outermost.is_running(&self.state));
             let frame = self.state.top();

@@ -91,6 +91,10 @@ impl Machine<'_> {
                 let (object, index, val) = (self.read(object)?, self.read(index)?, self.read(value)?);
                 return self.set_item(object, index, val);
             }
+            Op::Call { to, callee: Operand::Intrinsic(name), arguments } => {
+                let arguments = self.arguments(arguments)?;
+                return self.intrinsic(name, &arguments.positional, into(to));
+            }
             Op::Call { to, callee, arguments } => {
                 let (callee, arguments) = (self.read(callee)?, self.arguments(arguments)?);
                 return self.call(&callee, arguments, into(to));
@@ -218,7 +222,9 @@ impl Machine<'_> {
         }
         let len = self.len(&val)?;
         let fits = self.word(IntOp::Equal, &len, &Val::int(to.len() as i64))?;
-        self.require(&fits, "ValueError", &format!("wrong number of values to unpack (expected {})", to.len()))?;
+        if fits != Val::bool(true) {
+            self.require(&fits, "ValueError", &format!("wrong number of values to unpack (expected {})", to.len()))?;
+        }
         let items: Vec<_> = (0..to.len()).map(|index| self.load(&val, index)).collect::<Flow<_>>()?;
         to.iter().zip(items).for_each(|(&to, item)| self.state.set(to, item));
         self.state.advance();
