@@ -1,5 +1,6 @@
 //! Everything that the compiler makes of a model before native code.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foregone_lang::{Datum, Fault, Kind, Model, Span};
@@ -10,7 +11,8 @@ use foregone_specialise::ir::{Operand, Var};
 use foregone_specialise::{Form, Kinds, Lesson, Lessons, Origin, View, specialise};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Purpose, Request, Results};
+use crate::layout::Layout;
+use crate::{Error, Purpose, Request, Results, sums};
 
 /// Past this size of all code, the options of a node share one copy of theirs.
 const LARGEST_UNROLLED: usize = 12_000;
@@ -123,6 +125,13 @@ impl Build {
     /// The start, then each site's.
     pub(crate) fn code(&self) -> impl Iterator<Item = &Code> {
         [&self.machine.start].into_iter().chain(&self.machine.code)
+    }
+
+    /// [`Build::code`] for the keys of `layout`.
+    pub(crate) fn code_for<'a>(&'a self, layout: &Layout) -> Vec<Cow<'a, Code>> {
+        let rewrite =
+            |(index, code): (usize, _)| sums::rewrite(code, index.checked_sub(1), &layout.sums, self.machine.columns);
+        self.code().enumerate().map(rewrite).collect()
     }
 
     pub(crate) fn results(&self) -> Results {

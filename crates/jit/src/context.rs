@@ -68,7 +68,8 @@ pub struct Context {
     snapshots: Snapshots,
     handles: FxHashMap<Value, u64>,
     memo: FxHashMap<u64, Value>,
-    pick: Option<Pick>,
+    /// Those of the next edge.
+    picked: Vec<Pick>,
     pub(crate) picks: Vec<Vec<Pick>>,
 }
 
@@ -101,7 +102,7 @@ impl Context {
             handles: FxHashMap::default(),
             memo: FxHashMap::default(),
             random: 0,
-            pick: None,
+            picked: Vec::new(),
             picks: Vec::new(),
         }
     }
@@ -273,11 +274,12 @@ pub(crate) unsafe extern "C" fn label(context: &mut Context, label: u64, _: u64)
             .unwrap_or(Value::UNBOUND)
     };
     // SAFETY: as for every helper.
-    context.pick = Some(Pick { span: *span, option: unsafe { context.build.datum(view, &leaf) } });
+    let option = unsafe { context.build.datum(view, &leaf) };
+    context.picked.push(Pick { span: *span, option });
     0
 }
 
 pub(crate) extern "C" fn note_edge(context: &mut Context, _: u64, _: u64) -> u64 {
-    context.picks.push(context.pick.take().into_iter().collect());
+    context.picks.push(std::mem::take(&mut context.picked));
     0
 }

@@ -68,12 +68,12 @@ impl Executable {
             }
         }
         let plan = Plan { build, layout, variant, lessons: &lessons, isa: &**isa };
-        let compiled = build.code().enumerate().collect::<Vec<_>>().into_par_iter().map(|(index, code)| {
+        let compiled = build.code_for(layout).into_par_iter().enumerate().map(|(index, code)| {
             if build.budget.is_stopped() && variant != Variant::Describing {
                 return Err("stopped".to_owned());
             }
             let mut context =
-                cranelift_codegen::Context::for_function(codegen::function(&plan, code, index.checked_sub(1)));
+                cranelift_codegen::Context::for_function(codegen::function(&plan, &code, index.checked_sub(1)));
             let compiled =
                 context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
             Ok((compiled.buffer.alignment, compiled.code_buffer().to_vec()))

@@ -4,6 +4,8 @@
 
 use foregone_reduce::Site;
 
+use crate::sums::Sum;
+
 /// The low bits of a key that should be dense, as they index a page of the store.
 const DENSE_BITS: u32 = 8;
 /// A field gets bits to spare up to this width, which leaves its sums and products no way to overflow.
@@ -88,8 +90,10 @@ impl Range {
 }
 
 /// What is known of the keys.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Survey {
+    /// Of slots. The rest of the survey is of keys that hold them.
+    pub(crate) sums: Vec<Sum>,
     pub(crate) ranges: Vec<Range>,
     /// The slots from the highest bits to the lowest, each with whether it is flipped.
     pub(crate) order: Vec<(usize, bool)>,
@@ -107,6 +111,8 @@ pub(crate) struct Layout {
     pub(crate) tag: Placement,
     /// For each site, of each field.
     pub(crate) placements: Vec<Vec<Placement>>,
+    /// For each site, of its fields.
+    pub(crate) sums: Vec<Vec<Sum>>,
     pub(crate) words: usize,
     /// Every edge that the survey saw lowers the key.
     pub(crate) descending: bool,
@@ -149,7 +155,8 @@ impl Layout {
         let whole = |word: usize| Placement { word, width: 64, ..Placement::default() };
         let placements = sites.iter().map(|site| (first..first + site.fields.len()).map(whole).collect()).collect();
         let tag = if first == 0 { Placement::default() } else { whole(0) };
-        Self { slots, opaque, tag, placements, words: (first + longest).max(1), descending: false }
+        let sums = vec![Vec::new(); sites.len()];
+        Self { slots, opaque, tag, placements, sums, words: (first + longest).max(1), descending: false }
     }
 
     /// As few words as the survey allows. With `small`, the keys are also kept small.
@@ -196,7 +203,8 @@ impl Layout {
             words = words.max(bins.len());
             placements.push(slots.iter().map(|&slot| places[slot]).collect());
         }
-        Self { tag, placements, words, descending, ..self.clone() }
+        let sums = self.slots.iter().map(|slots| survey.sums.iter().filter_map(|sum| sum.in_site(slots)).collect());
+        Self { tag, placements, sums: sums.collect(), words, descending, ..self.clone() }
     }
 
     /// Whether a key is simply the one field of the one site, with room for any index of a table.
@@ -210,10 +218,12 @@ impl Layout {
     }
 
     pub(crate) fn fields(&self, site: usize, key: &[u64]) -> Vec<u64> {
-        self.placements[site].iter().map(|placement| placement.read(key)).collect()
+        let mut fields = Vec::from_iter(self.placements[site].iter().map(|placement| placement.read(key)));
+        self.sums[site].iter().for_each(|sum| sum.undo(&mut fields));
+        fields
     }
 
-    /// The key of a state whose fields fit.
+    /// The key of a state whose fields fit, and already hold their sums.
     pub(crate) fn key(&self, site: usize, fields: &[u64]) -> Vec<u64> {
         let mut key = vec![0; self.words];
         key[self.tag.word] = self.tag.write(site as i64);
@@ -288,8 +298,9 @@ mod tests {
             random.shuffle(&mut order);
             let slots: Vec<Vec<_>> = (0..sites).map(|_| (1..=count).filter(|_| random.bool()).collect()).collect();
             let (opaque, tag) = (vec![false; count + 1], Placement::default());
-            let wide = Layout { slots, opaque, tag, placements: Vec::new(), words: 1, descending: false };
-            let survey = Survey { ranges, order, descending: random.bool() };
+            let wide =
+                Layout { slots, opaque, tag, placements: Vec::new(), sums: Vec::new(), words: 1, descending: false };
+            let survey = Survey { sums: Vec::new(), ranges, order, descending: random.bool() };
             let layout = wide.packed(&survey, random.bool());
             for (site, slots) in layout.slots.iter().enumerate() {
                 let end = |&slot: &usize| if random.bool() { survey.ranges[slot].min } else { survey.ranges[slot].max };

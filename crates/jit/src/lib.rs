@@ -13,6 +13,7 @@ mod pilot;
 mod request;
 mod simulator;
 mod strands;
+mod sums;
 #[cfg(test)]
 mod tests;
 

@@ -15,7 +15,7 @@ use crate::cases::Cases;
 use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
 use crate::executable::Executable;
-use crate::layout::{Layout, ROOMY_BITS, Range};
+use crate::layout::{Layout, ROOMY_BITS, Survey};
 use crate::strands::{self, Program};
 use crate::{Error, Request, Results, pilot};
 
@@ -34,7 +34,8 @@ pub struct Native {
     code: Executable,
     /// Once the keys are packed, the first build, for the pilot.
     wide: Option<(Layout, Executable)>,
-    ranges: Vec<Range>,
+    /// The last pilot's.
+    survey: Survey,
     /// The wide keys of states that did not fit a packed one.
     landmarks: Vec<Vec<u64>>,
     pub(crate) describing: OnceLock<Result<Executable, Error>>,
@@ -61,7 +62,7 @@ impl Native {
     pub unsafe fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let (cases, mut lessons) = (Cases::new(cases), Lessons::default());
         let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
-        let (wide, ranges, landmarks, describing, marking, tracing, work, findings) = Default::default();
+        let (wide, survey, landmarks, describing, marking, tracing, work, findings) = Default::default();
         let request = request.clone();
         let mut native = Self {
             request,
@@ -71,7 +72,7 @@ impl Native {
             layout,
             code,
             wide,
-            ranges,
+            survey,
             landmarks,
             describing,
             marking,
@@ -137,11 +138,12 @@ impl Native {
         for finding in std::mem::take(self.findings.get_mut().unwrap_or_else(PoisonError::into_inner)) {
             match (finding, &packed) {
                 (Finding::Lesson(lesson), _) if self.lessons.learn(lesson) => learnt = true,
-                (Finding::Outgrown(site, fields), Some(packed)) => {
+                (Finding::Outgrown(site, mut fields), Some(packed)) => {
                     for ((&slot, place), &field) in packed.slots[site].iter().zip(&packed.placements[site]).zip(&fields)
                     {
-                        self.ranges[slot].growth |= u32::from(!place.fits(field as i64));
+                        self.survey.ranges[slot].growth |= u32::from(!place.fits(field as i64));
                     }
+                    packed.sums[site].iter().for_each(|sum| sum.undo(&mut fields));
                     self.landmarks.push(self.layout.key(site, &fields));
                 }
                 _ => repeated = true,
@@ -156,20 +158,20 @@ impl Native {
         }
         if learnt {
             (self.build, self.layout, self.code) = Self::build_wide(&self.request, &self.cases, &mut self.lessons)?;
-            (self.ranges, self.landmarks) = Default::default();
+            (self.survey, self.landmarks) = Default::default();
         }
         if is_large { self.pack() } else { Ok(()) }
     }
 
     pub(crate) fn pack(&mut self) -> Result<(), Error> {
-        let survey = match pilot::survey(self, &self.landmarks, self.ranges.clone()) {
+        let survey = match pilot::survey(self, &self.landmarks, &self.survey) {
             Ok(survey) => survey,
             Err(Halt::Rebuild) => return self.rebuild(),
             Err(Halt::Budget) => return Err(Error::Budget),
         };
         let layout = self.layout.packed(&survey, self.build.model.kind == foregone_lang::Kind::Impartial);
         let code = Executable::new(&self.build, &layout, Variant::Solving)?;
-        self.ranges = survey.ranges;
+        self.survey = survey;
         self.wide = Some((std::mem::replace(&mut self.layout, layout), std::mem::replace(&mut self.code, code)));
         Ok(())
     }
@@ -270,7 +272,7 @@ impl Game for Native {
         if self.wide.is_none() || self.layout.words > 1 || self.build.machine.columns > 1 {
             return None;
         }
-        let program = self.tracing.get_or_init(|| Program::new(&self.build));
+        let program = self.tracing.get_or_init(|| Program::new(&self.build, &self.layout));
         strands::trace(program, &self.layout, &mut context.registers, state, along, out)
     }
 

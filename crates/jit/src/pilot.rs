@@ -1,9 +1,9 @@
 //! A few plays, to see how large the fields of a key get and how they change.
 
-use foregone_solve::{Edges, Game, Halt, Step};
+use foregone_solve::{Edges, Game, Halt, Kind, Step};
 
-use crate::Native;
 use crate::layout::{Layout, Range, Survey};
+use crate::{Native, sums};
 
 const MOST_STATES: usize = 6000;
 const MOST_EDGES: usize = 40_000;
@@ -14,6 +14,8 @@ const MOST_CASES: usize = 500;
 
 /// The value of each slot that the state has.
 type Slots = Vec<Option<i64>>;
+/// The two ends of an edge.
+pub(crate) type Change = (Slots, Slots);
 
 fn slots(layout: &Layout, key: &[u64]) -> Slots {
     let (site, mut slots) = (layout.site(key), vec![None; layout.opaque.len()]);
@@ -26,17 +28,34 @@ fn targets(edges: &Edges) -> Vec<&[u64]> {
     edges.iter().filter(|edge| matches!(edge.step(), Step::Goto | Step::Part)).map(|edge| edge.key()).collect()
 }
 
-/// `game` has the wide layout. Some plays begin at `landmarks`, and the `ranges` known so far are kept.
-pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], mut ranges: Vec<Range>) -> Result<Survey, Halt> {
-    let (layout, cases) = (&game.layout, game.cases.count);
-    let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
+/// What the plays have met.
+#[derive(Default)]
+struct Log {
+    states: Vec<Slots>,
+    changes: Vec<Change>,
+}
+
+/// `game` has the wide layout. Some plays begin at `landmarks`. The sums and ranges of an `earlier` survey are kept.
+pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], earlier: &Survey) -> Result<Survey, Halt> {
+    let (Log { mut states, mut changes }, layout) = (play(game, landmarks)?, &game.layout);
+    let Survey { mut sums, mut ranges, .. } = earlier.clone();
+    // The other solvers hash their keys.
+    if ranges.is_empty() && (game.shape().chance || game.shape().kind == Kind::Count) {
+        sums = sums::find((1..layout.opaque.len()).filter(|&slot| !layout.opaque[slot]).collect(), &changes);
+    }
     ranges.resize(layout.opaque.len(), Range::EMPTY);
     ranges[0] = Range { min: 0, max: layout.slots.len().saturating_sub(1) as i64, growth: 0 };
-    let mut note = |key: &[u64]| {
-        let slots = slots(layout, key);
-        ranges.iter_mut().zip(&slots).for_each(|(range, value)| value.iter().for_each(|&value| range.include(value)));
-        slots
-    };
+    for slots in states.iter_mut().chain(changes.iter_mut().flat_map(|(from, to)| [from, to])) {
+        sums.iter().for_each(|sum| sum.enter(slots));
+        ranges.iter_mut().zip(slots).for_each(|(range, value)| value.iter().for_each(|&value| range.include(value)));
+    }
+    let (order, descending) = arrange(changes, layout);
+    Ok(Survey { sums, ranges, order, descending })
+}
+
+fn play(game: &Native, landmarks: &[Vec<u64>]) -> Result<Log, Halt> {
+    let (cases, note) = (game.cases.count, |key: &[u64]| slots(&game.layout, key));
+    let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
     let mut starts = Vec::new();
     for index in 0..cases.min(MOST_CASES) {
         let case = if cases <= MOST_CASES || index == 0 { cases - 1 - index } else { random.usize(..cases) };
@@ -46,7 +65,8 @@ pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], mut ranges: Vec<Rang
         starts.push((key.to_vec(), note(key)));
     }
 
-    let (mut changes, mut states, mut seen) = (Vec::new(), 0, 0);
+    let mut log = Log { states: starts.iter().map(|(_, slots)| slots.clone()).collect(), changes: Vec::new() };
+    let (mut states, mut seen) = (0, 0);
     for play in (0..).take_while(|_| !starts.is_empty()) {
         let (mut key, mut from) = starts[if play < 2 { 0 } else { random.usize(..starts.len()) }].clone();
         // Plays that keep to one option find the extremes.
@@ -54,32 +74,33 @@ pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], mut ranges: Vec<Rang
         let habit = [habit, 0.0, 0.999, habit][play % 4];
         for _ in 0..MOST_STEPS {
             if states > MOST_STATES || seen > MOST_EDGES {
-                return Ok(arrange(ranges, changes, layout));
+                return Ok(log);
             }
             edges.clear();
             game.run_site(&mut context, &key, &mut edges)?;
             let targets = targets(&edges);
             (states, seen) = (states + 1, seen + edges.iter().len());
             let sample = (0..targets.len()).step_by(targets.len().div_ceil(EDGES_PER_STATE).max(1));
-            changes
+            log.changes
                 .extend(sample.chain(targets.len().checked_sub(1)).map(|index| (from.clone(), note(targets[index]))));
             let share = if random.f64() < loyalty { habit } else { random.f64() };
             let Some(next) = targets.get((share * targets.len() as f64) as usize) else { break };
             (key, from) = (next.to_vec(), note(next));
+            log.states.push(from.clone());
         }
     }
-    Ok(arrange(ranges, changes, layout))
+    Ok(log)
 }
 
 /// Puts first the slots that never go back, so that the keys descend if they can. Otherwise, the less often a slot
 /// changes, the higher it goes, so that neighbours share a page.
-fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout) -> Survey {
-    let mut left: Vec<usize> = (0..ranges.len()).collect();
+fn arrange(mut changes: Vec<Change>, layout: &Layout) -> (Vec<(usize, bool)>, bool) {
+    let mut left: Vec<usize> = (0..layout.opaque.len()).collect();
     left.sort_by_cached_key(|&slot| {
         (layout.opaque[slot], changes.iter().filter(|(from, to)| from[slot] != to[slot]).count())
     });
     // A slot that a state lacks is as low as can be.
-    let rises = |(from, to): &(Slots, Slots), slot: usize, flipped: bool| match (from[slot], to[slot]) {
+    let rises = |(from, to): &Change, slot: usize, flipped: bool| match (from[slot], to[slot]) {
         (Some(from), Some(to)) if flipped => to < from,
         (from, to) => to > from,
     };
@@ -98,5 +119,5 @@ fn arrange(ranges: Vec<Range>, mut changes: Vec<(Slots, Slots)>, layout: &Layout
         order.push((slot, flipped));
     }
     order.extend(left.into_iter().map(|slot| (slot, false)));
-    Survey { ranges, order, descending: changes.is_empty() }
+    (order, changes.is_empty())
 }

@@ -1,4 +1,4 @@
-//! Generated models with packed keys: strands against single edges, and the forward pass against the recorded graph.
+//! Generated models with packed keys, against their plainest builds.
 
 use std::sync::Arc;
 
@@ -38,6 +38,25 @@ fn process(random: &mut Rng) -> String {
     text + &format!("        {last}\n    return total + {}\n", pick(random, &["1", "x", "(x > 9)"]))
 }
 
+/// Balls that move between urns, with several draws in a round. Few leave.
+fn urns(random: &mut Rng) -> String {
+    let draws = [
+        "randint(0, 2)",
+        "choices(range(3), urns)[0]",
+        "choice([0, 2, 2])",
+        "(1 if random() < 0.3 else 2 * (random() < 0.5))",
+    ];
+    let (from, to) = (pick(random, &draws), pick(random, &draws));
+    format!(
+        "from random import *\ndef play():\n    urns, moves = [{}, {}, 2], 0\n    while urns[0]:\n        a = {from}\n        \
+         b = {to}\n        moves += {}\n        if urns[a]:\n            urns[a] -= 1\n            urns[b] += {}\n    return moves\n",
+        random.u8(3..8),
+        random.u8(..5),
+        pick(random, &["1", "a", "a * b - 1", "urns[b] / 2"]),
+        pick(random, &["1", "urns[1] != 7"]),
+    )
+}
+
 /// A game on heaps.
 fn heaps(random: &mut Rng) -> String {
     let mut text = "from foregone import impartial\n@impartial\ndef heap(n=300):\n".to_owned();
@@ -52,10 +71,14 @@ fn heaps(random: &mut Rng) -> String {
 }
 
 fn compile(text: &str) -> Native {
+    compile_without(text, Vec::new())
+}
+
+fn compile_without(text: &str, without: Vec<&'static str>) -> Native {
     let source = Source::Text { name: "model.py".into(), text: text.into(), folder: None };
     let model = Arc::new(foregone_lang::load(&source, &Entry::Automatic, &[]).unwrap());
     let (main, budget) = (model.main, Budget::new(1 << 30));
-    let request = Request { model, main, purpose: Purpose::Law, without: Vec::new(), budget };
+    let request = Request { model, main, purpose: Purpose::Law, without, budget };
     // SAFETY: the tests give a game only its own keys.
     unsafe { Native::compile(&request, &[&[]]) }.unwrap()
 }
@@ -170,4 +193,18 @@ fn strands_of_options_are_the_edges_and_change_no_nimber() {
         assert_eq!(found, Value::Exact(solve::Quantity::Finite(nimbers[300].into())), "{text}");
     }
     assert!(long > 1000, "only {long} strands were long");
+}
+
+#[test]
+fn sums_of_fields_and_fused_draws_change_no_answer() {
+    let (mut random, mut summed, mut fused) = (Rng::with_seed(3), 0, 0);
+    for _ in 0..40 {
+        let text = urns(&mut random);
+        let (mut plain, mut game) = (compile_without(&text, vec!["draws"]), compile(&text));
+        game.pack().unwrap();
+        assert_eq!(value(&mut game, &Options::default()).ok(), value(&mut plain, &Options::default()).ok(), "{text}");
+        summed += usize::from(game.layout.sums.iter().any(|sums| !sums.is_empty()));
+        fused += usize::from(game.layout.slots.len() < plain.layout.slots.len());
+    }
+    assert!(summed > 15 && fused > 15, "{summed} had sums, and {fused} fewer sites");
 }

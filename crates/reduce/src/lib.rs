@@ -4,6 +4,7 @@ mod cuts;
 mod dead;
 mod flow;
 mod fold;
+mod fusion;
 mod polls;
 mod ranges;
 mod reductions;
@@ -124,7 +125,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let mut tallies: Vec<Name> = sites.iter().flat_map(Site::tally_names).collect();
     tallies.sort();
     tallies.dedup();
-    Machine {
+    let mut machine = Machine {
         start: finish(builder.start()),
         code: sites.iter().map(|site| finish(builder.site(site))).collect(),
         keeps_inputs: planner.keeps_inputs(&sites),
@@ -137,5 +138,9 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         reductions,
         obstacles,
         alike,
+    };
+    if settings.enables("draws") && !settings.labelled {
+        fusion::fuse_draws(&mut machine, settings, finish);
     }
+    machine
 }

@@ -12,7 +12,7 @@ use crate::sites::Site;
 use crate::tallies::Factor;
 
 /// A function that appends edges. Its exits are only `Jump`, `Branch`, `Done`, `Learn` and `Unreachable`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Code {
     pub graph: Graph,
     /// For each block, whether it is part of an option, so that its changes to the heap will be undone.
@@ -127,6 +127,26 @@ impl<'a> Builder<'a> {
 pub(crate) fn value(operand: Operand, values: &Values) -> Operand {
     // Only a label can ask for a variable that the state has dropped.
     operand.var().map_or(operand, |var| values.get(&var).copied().unwrap_or(Operand::Const(Value::UNBOUND)))
+}
+
+/// The sum or the product of two weights or rewards.
+pub(crate) fn combine(
+    graph: &mut Graph,
+    block: BlockId,
+    op: IntOp,
+    operands: [Operand; 2],
+    settings: Settings,
+) -> Operand {
+    let (neutral, primitive) = if op == IntOp::Add { (0, Primitive::Add) } else { (1, Primitive::Multiply) };
+    if let Some(side) = operands.iter().position(|&operand| operand == Operand::int(neutral)) {
+        return operands[1 - side];
+    }
+    let tags = graph.tags_of(operands[0]) | graph.tags_of(operands[1]);
+    Operand::Var(if tags.within(Tags::WORD) && !settings.lessons.has(Lesson::BigAdditions) {
+        graph.compute(block, Op::Int(op, Some(Lesson::BigAdditions)), &operands, Tags::INT)
+    } else {
+        graph.compute(block, Op::Call(primitive), &operands, Tags::FINITE | tags & Tags::INFINITY)
+    })
 }
 
 impl Writer<'_> {
@@ -263,26 +283,19 @@ impl Writer<'_> {
     }
 
     fn reward(&mut self, block: BlockId, tallies: &[(Operand, &Factor)], column: usize) -> Operand {
-        let pool = self.builder.settings.pool;
+        let (graph, settings) = (&mut self.code.graph, self.builder.settings);
+        let pool = settings.pool;
         let mut sum = None;
         for &(mut term, factor) in tallies.iter().filter(|(_, factor)| !factor[column].is_zero()) {
             let factor = &factor[column];
             if *factor != RBig::ONE {
                 let factor =
                     if factor.is_int() { pool.integer(factor.numerator().clone()) } else { pool.ratio(factor) };
-                term = self.combine(block, IntOp::Multiply, Primitive::Multiply, [term, Operand::Const(factor)]);
+                term = combine(graph, block, IntOp::Multiply, [term, Operand::Const(factor)], settings);
             }
-            sum = Some(sum.map_or(term, |sum| self.combine(block, IntOp::Add, Primitive::Add, [sum, term])));
+            sum = Some(sum.map_or(term, |sum| combine(graph, block, IntOp::Add, [sum, term], settings)));
         }
         sum.unwrap_or(Operand::int(0))
-    }
-
-    fn combine(&mut self, block: BlockId, op: IntOp, primitive: Primitive, operands: [Operand; 2]) -> Operand {
-        let words = operands.iter().all(|&operand| self.code.graph.tags_of(operand).within(Tags::WORD));
-        if words && !self.builder.settings.lessons.has(Lesson::BigAdditions) {
-            return self.compute(block, Op::Int(op, Some(Lesson::BigAdditions)), &operands, Tags::INT);
-        }
-        self.compute(block, Op::Call(primitive), &operands, Tags::FINITE)
     }
 
     fn edge(&mut self, block: BlockId, phase: Phase, destination: Destination, mut operands: Vec<Operand>) -> End {

@@ -1,6 +1,7 @@
 //! The optimistic assumptions that a model has been seen to break.
 
 use foregone_lang::Datum;
+use foregone_lang::bytecode::FunctionId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A stand-in that has to keep more than this is not worth it.
@@ -60,6 +61,8 @@ pub enum Lesson {
     Rolled(Origin),
     /// Options are too large to compile one by one.
     RolledOptions,
+    /// This function calls itself, so that its start is the head of a loop.
+    Recursive(FunctionId),
     /// The results of a recursive function are not all numbers.
     NotAdditive(Origin),
     /// A stand-in may do for objects made here.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::extent::is_modest;
 use crate::build::Build;
 use crate::context;
+use crate::layout::Layout;
 
 pub(super) type Register = u32;
 
@@ -74,9 +75,9 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub(crate) fn new(build: &Build) -> Self {
+    pub(crate) fn new(build: &Build, layout: &Layout) -> Self {
         let (mut program, mut tables) = (Self::default(), FxHashMap::default());
-        for code in &build.machine.code {
+        for code in &build.code_for(layout)[1..] {
             let (graph, pool, columns) = (&code.graph, &build.pool, build.machine.columns);
             let (vars, starts) = (vec![None; graph.tags.len()], vec![0; graph.blocks.len()]);
             Writer { program: &mut program, tables: &mut tables, graph, pool, columns, vars, starts }.site();

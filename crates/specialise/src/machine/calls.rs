@@ -231,6 +231,10 @@ impl Machine<'_> {
             Some(earlier) => self.recur(earlier, frame),
             None => {
                 self.state.frames.push(Rc::new(frame));
+                if !self.setting_up && !self.function(function).library {
+                    self.births.entry(context).or_insert(self.merges.time());
+                    self.rejoin(self.lessons.has(crate::Lesson::Recursive(function)));
+                }
                 Ok(())
             }
         }

@@ -7,12 +7,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foregone_lang::bytecode::{Binary, FunctionId, Op, Operand, Pc, Register};
+use foregone_lang::bytecode::{Binary, Function, FunctionId, Op, Operand, Pc, Register};
 use foregone_runtime::{TUPLE, Tags};
 use rustc_hash::FxHashSet;
 
 use super::emit::Case;
-use super::{Flow, Machine};
+use super::{Flow, Machine, Stop};
 use crate::Lesson;
 use crate::code::{read, successors};
 use crate::ir::{self, Var};
@@ -37,6 +37,13 @@ impl Machine<'_> {
 
     pub(super) fn recur(&mut self, earlier: usize, mut frame: Frame) -> Flow {
         frame.context = self.state.frames[earlier].context;
+        let Function { library, generator, .. } = *self.function(frame.function);
+        if !library && !generator && !self.lessons.has(Lesson::Recursive(frame.function)) {
+            // The first call has to pass the same merge as the others, even if set-up made it.
+            let time = self.births.get(&frame.context).map(|&time| time.min(self.merges.time()));
+            let back = self.learn(Lesson::Recursive(frame.function), time.unwrap_or(0));
+            return Err(if time.is_some() { back } else { Stop::Again });
+        }
         let adds = !self.lessons.has(Lesson::NotAdditive(frame.context));
         let mut frames: Vec<Frame> = self.state.frames[earlier..].iter().map(|frame| (**frame).clone()).collect();
         let alone = frames[1..].iter().all(|frame| frame.extra(Extra::Callers).is_unbound());

@@ -26,7 +26,7 @@ pub(super) enum Global {
     Variable(usize),
 }
 
-/// The state at the head of the outermost loop that is running.
+/// The state at the head of the outermost loop, or recursive call, that is running.
 struct Loop {
     state: State,
     context: Origin,
@@ -61,10 +61,14 @@ impl Machine<'_> {
             }
             outermost = outermost.filter(|outermost| outermost.is_running(&self.state));
             let frame = self.state.top();
-            if let (None, Op::Loop { latch, .. }) =
-                (&outermost, &self.function(frame.function).code[frame.pc as usize].op)
-            {
-                outermost = Some(Loop { state: self.state.clone(), context: frame.context, body: frame.pc..=*latch });
+            let latch = match self.function(frame.function).code[frame.pc as usize].op {
+                _ if outermost.is_some() => None,
+                _ if frame.pc == 0 && self.lessons.has(Lesson::Recursive(frame.function)) => Some(Pc::MAX),
+                Op::Loop { latch, .. } => Some(latch),
+                _ => None,
+            };
+            if let Some(latch) = latch {
+                outermost = Some(Loop { state: self.state.clone(), context: frame.context, body: frame.pc..=latch });
             }
             match self.count_step().and_then(|()| self.step()) {
                 Ok(()) => {}
@@ -76,6 +80,7 @@ impl Machine<'_> {
         if let Some(outermost) = outermost.filter(|outermost| outermost.is_running(&self.state)) {
             self.state = outermost.state;
             self.state.came_from = Some(0);
+            self.rejoin(*outermost.body.end() == Pc::MAX);
         }
         self.state = self.compacted(&self.state);
         (self.setting_up, self.steps) = (false, 0);
