@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foregone_lang::{Datum, Fault, Kind, Model, Span};
-use foregone_reduce::{Code, Machine, Site, reduce};
+use foregone_reduce::{Code, Machine, reduce};
 use foregone_runtime::{Arena, Pool, Snapshots, Value};
 use foregone_solve::Budget;
 use foregone_specialise::ir::{Operand, Var};
@@ -17,8 +17,8 @@ use crate::{Error, Purpose, Request, Results, sums};
 /// Past this size of all code, the options of a node share one copy of theirs.
 const LARGEST_UNROLLED: usize = 12_000;
 
-/// A state with fewer fields than this has no list of counters that is worth sorting.
-const SMALLEST_TABLE: usize = 5;
+/// The instructions that unrolling may add to the code of a large model.
+const MOST_UNROLLED: usize = 3000;
 
 pub(crate) struct Build {
     pub(crate) model: Arc<Model>,
@@ -64,7 +64,7 @@ impl Build {
         }
         let (kind, without) = (model.kind, &request.without[..]);
         let (program, main, stop) = (&model.program, request.main, &**request.budget.flag());
-        let is_plain = kind == Kind::Chance && !model.require && model.trial.is_none() && !without.contains(&"tallies");
+        let is_plain = kind == Kind::Chance && !model.require && model.trial.is_none() && request.enables("tallies");
         let separable = is_plain && request.purpose == Purpose::Mean && !simulating;
         let settings = foregone_specialise::Settings {
             program,
@@ -94,44 +94,24 @@ impl Build {
         Ok(Self { model: model.clone(), budget, pool, machine, faults, labels, form, kinds })
     }
 
-    /// Tries what makes a model slower unless it lets a list be reduced. Returns whether `lessons` has gained any.
-    pub(crate) fn venture(&self, request: &Request, cases: &[&[Datum]], lessons: &mut Lessons) -> Result<bool, Error> {
-        let enabled = |reduction| !request.without.contains(&reduction);
-        let sites = &self.machine.sites;
-        let has_table = sites.iter().any(|site| site.fields.len() >= SMALLEST_TABLE);
-        let has_record = !self.machine.obstacles.is_empty() && self.model.kind == Kind::Chance;
-        let ventures = [
-            (Lesson::DeferredDraws, has_record && enabled("histories")),
-            (Lesson::TablesInMemory, has_table && enabled("multisets")),
-        ];
-        for (lesson, _) in ventures.into_iter().filter(|&(_, may_help)| may_help) {
-            let mut tried = lessons.clone();
-            let other = match tried.learn(lesson).then(|| Self::new(request, cases, &mut tried, false)) {
-                Some(Ok(other)) => other.machine,
-                Some(Err(Error::Budget)) => return Err(Error::Budget),
-                _ => continue,
-            };
-            let reduced = |machine: &Machine| machine.sites.iter().map(Site::reduced_lists).max();
-            let loses_nothing = self.machine.reductions.iter().all(|reduction| other.reductions.contains(reduction))
-                && self.machine.tallies.iter().all(|tally| other.tallies.contains(tally));
-            if loses_nothing && reduced(&other) > reduced(&self.machine) {
-                *lessons = tried;
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// The start, then each site's.
     pub(crate) fn code(&self) -> impl Iterator<Item = &Code> {
         [&self.machine.start].into_iter().chain(&self.machine.code)
     }
 
     /// [`Build::code`] for the keys of `layout`.
-    pub(crate) fn code_for<'a>(&'a self, layout: &Layout) -> Vec<Cow<'a, Code>> {
-        let rewrite =
-            |(index, code): (usize, _)| sums::rewrite(code, index.checked_sub(1), &layout.sums, self.machine.columns);
-        self.code().enumerate().map(rewrite).collect()
+    pub(crate) fn code_for(&self, layout: &Layout) -> Vec<Cow<'_, Code>> {
+        let fit = |(index, code): (usize, &Code)| {
+            let mut code = code.clone();
+            code.unroll(MOST_UNROLLED / self.machine.sites.len().max(1), &self.pool);
+            sums::rewrite(&mut code.graph, index.checked_sub(1), &layout.sums, self.machine.columns);
+            Cow::Owned(code)
+        };
+        if layout.is_packed {
+            self.code().enumerate().map(fit).collect()
+        } else {
+            self.code().map(Cow::Borrowed).collect()
+        }
     }
 
     pub(crate) fn results(&self) -> Results {

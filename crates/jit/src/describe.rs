@@ -77,7 +77,7 @@ impl Native {
     /// The fault at the end of a solver's `Error::Fault`, and the picks that lead to it.
     pub fn fault(&self, case: usize, play: &[Move]) -> Result<(Fault, Vec<Pick>), Error> {
         let mut inputs = Vec::new();
-        self.cases.write_inputs(case, &self.build.pool, &mut inputs);
+        self.builder.cases.write_inputs(case, &self.build.pool, &mut inputs);
         let (_, mut edges) = self.replay(0, &inputs)?;
         let (mut picks, mut taken) = (Vec::new(), edges.iter().position(|edge| edge.step() == Step::Fault));
         for Move { state, edge } in play {

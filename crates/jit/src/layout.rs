@@ -114,6 +114,7 @@ pub(crate) struct Layout {
     /// For each site, of its fields.
     pub(crate) sums: Vec<Vec<Sum>>,
     pub(crate) words: usize,
+    pub(crate) is_packed: bool,
     /// Every edge that the survey saw lowers the key.
     pub(crate) descending: bool,
 }
@@ -156,7 +157,16 @@ impl Layout {
         let placements = sites.iter().map(|site| (first..first + site.fields.len()).map(whole).collect()).collect();
         let tag = if first == 0 { Placement::default() } else { whole(0) };
         let sums = vec![Vec::new(); sites.len()];
-        Self { slots, opaque, tag, placements, sums, words: (first + longest).max(1), descending: false }
+        Self {
+            slots,
+            opaque,
+            tag,
+            placements,
+            sums,
+            is_packed: false,
+            words: (first + longest).max(1),
+            descending: false,
+        }
     }
 
     /// As few words as the survey allows. With `small`, the keys are also kept small.
@@ -204,7 +214,7 @@ impl Layout {
             placements.push(slots.iter().map(|&slot| places[slot]).collect());
         }
         let sums = self.slots.iter().map(|slots| survey.sums.iter().filter_map(|sum| sum.in_site(slots)).collect());
-        Self { tag, placements, sums: sums.collect(), words, descending, ..self.clone() }
+        Self { tag, placements, sums: sums.collect(), words, is_packed: true, descending, ..self.clone() }
     }
 
     /// Whether a key is simply the one field of the one site, with room for any index of a table.
@@ -215,6 +225,12 @@ impl Layout {
     #[inline]
     pub(crate) fn site(&self, key: &[u64]) -> usize {
         if self.slots.len() <= 1 { 0 } else { self.tag.read(key) as usize }
+    }
+
+    /// The least and the greatest value of each field, as the key holds it. A sum of large ones may have wrapped round.
+    pub(crate) fn bounds(&self, site: usize) -> Vec<Option<(i64, i64)>> {
+        let is_safe = |&(low, high): &(i64, i64)| self.sums[site].is_empty() || -(1 << 56) < low && high < 1 << 56;
+        self.placements[site].iter().map(|place| place.bounds().filter(is_safe)).collect()
     }
 
     pub(crate) fn fields(&self, site: usize, key: &[u64]) -> Vec<u64> {
@@ -298,8 +314,16 @@ mod tests {
             random.shuffle(&mut order);
             let slots: Vec<Vec<_>> = (0..sites).map(|_| (1..=count).filter(|_| random.bool()).collect()).collect();
             let (opaque, tag) = (vec![false; count + 1], Placement::default());
-            let wide =
-                Layout { slots, opaque, tag, placements: Vec::new(), sums: Vec::new(), words: 1, descending: false };
+            let wide = Layout {
+                slots,
+                opaque,
+                tag,
+                placements: Vec::new(),
+                sums: Vec::new(),
+                is_packed: false,
+                words: 1,
+                descending: false,
+            };
             let survey = Survey { sums: Vec::new(), ranges, order, descending: random.bool() };
             let layout = wide.packed(&survey, random.bool());
             for (site, slots) in layout.slots.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! A model's state machine as native code that implements [`Game`](foregone_solve::Game).
 
 mod build;
+mod builder;
 mod cases;
 mod codegen;
 mod context;

@@ -8,9 +8,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foregone_lang::{Datum, Fault};
 use foregone_solve::{Along, Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape, Strand};
-use foregone_specialise::{Lesson, Lessons};
+use foregone_specialise::Lesson;
 
 use crate::build::Build;
+use crate::builder::Builder;
 use crate::cases::Cases;
 use crate::codegen::Variant;
 use crate::context::{self, Context, Status};
@@ -21,14 +22,10 @@ use crate::{Error, Request, Results, pilot};
 
 /// The words of edges after which packed keys are worth a second build.
 const SMALL_MODEL: usize = 200_000;
-/// Up to this many cases that share no states are compiled one by one, with their arguments as constants.
-const FEW_CASES: usize = 8;
 
 /// Some cases of a model, compiled. The cases of the [`Game`] are those given to [`Native::compile`].
 pub struct Native {
-    request: Request,
-    pub(crate) cases: Cases,
-    lessons: Lessons,
+    pub(crate) builder: Builder,
     pub(crate) build: Arc<Build>,
     pub(crate) layout: Layout,
     code: Executable,
@@ -60,14 +57,11 @@ impl Native {
     /// Generated code does not check its keys. Each state that any method is given must be one that this game has
     /// made since it was last built, as it is with the solvers of `foregone-solve`.
     pub unsafe fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
-        let (cases, mut lessons) = (Cases::new(cases), Lessons::default());
-        let (build, layout, code) = Self::build_wide(request, &cases, &mut lessons)?;
+        let mut builder = Builder::new(request, Cases::new(cases));
+        let (build, layout, code) = Self::wide(builder.build()?)?;
         let (wide, survey, landmarks, describing, marking, tracing, work, findings) = Default::default();
-        let request = request.clone();
         let mut native = Self {
-            request,
-            cases,
-            lessons,
+            builder,
             build,
             layout,
             code,
@@ -80,50 +74,17 @@ impl Native {
             work,
             findings,
         };
-        if native.request.without.contains(&crate::WIDE_KEYS) {
+        if !request.enables(crate::WIDE_KEYS) {
             native.work = (SMALL_MODEL + 1).into();
             native.rebuild()?;
         }
         Ok(native)
     }
 
-    fn build_wide(
-        request: &Request,
-        all: &Cases,
-        lessons: &mut Lessons,
-    ) -> Result<(Arc<Build>, Layout, Executable), Error> {
-        let cases = &all.witnesses()[..];
-        let build = match Build::new(request, cases, lessons, false) {
-            Err(Error::Fault(_)) if cases.len() > 1 => Err(Error::Unshared),
-            build => build,
-        }?;
-        if cases.len() > 1 && !Self::is_worth_sharing(&build, request, all)? {
-            return Err(Error::Unshared);
-        }
+    fn wide(build: Build) -> Result<(Arc<Build>, Layout, Executable), Error> {
         let layout = Layout::wide(&build.machine.sites);
         let code = Executable::new(&build, &layout, Variant::Solving)?;
         Ok((Arc::new(build), layout, code))
-    }
-
-    /// Not knowing the arguments may cost more than sharing gains, or even make a finite model infinite.
-    fn is_worth_sharing(shared: &Build, request: &Request, all: &Cases) -> Result<bool, Error> {
-        let cases = all.witnesses();
-        let alone = match Build::new(request, &cases[cases.len() - 1..], &mut Lessons::default(), false) {
-            Err(Error::Fault(_)) => return Ok(false),
-            alone => alone?,
-        };
-        let objects = |build: &Build| build.machine.sites.iter().map(|site| site.objects()).max();
-        let refuses = |build: &Build| build.faults.iter().filter(|fault| fault.help.is_some()).count();
-        let apart = shared.machine.keeps_inputs && all.count <= FEW_CASES;
-        Ok(!apart
-            && alone.machine.tallies.iter().all(|tally| shared.machine.tallies.contains(tally))
-            && alone
-                .machine
-                .reductions
-                .iter()
-                .all(|(name, _)| shared.machine.reductions.iter().any(|(other, _)| other == name))
-            && objects(shared) <= objects(&alone).max(Some(0))
-            && refuses(shared) <= refuses(&alone))
     }
 
     /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
@@ -137,7 +98,7 @@ impl Native {
         let (mut learnt, mut repeated) = (false, false);
         for finding in std::mem::take(self.findings.get_mut().unwrap_or_else(PoisonError::into_inner)) {
             match (finding, &packed) {
-                (Finding::Lesson(lesson), _) if self.lessons.learn(lesson) => learnt = true,
+                (Finding::Lesson(lesson), _) if self.builder.lessons.learn(lesson) => learnt = true,
                 (Finding::Outgrown(site, mut fields), Some(packed)) => {
                     for ((&slot, place), &field) in packed.slots[site].iter().zip(&packed.placements[site]).zip(&fields)
                     {
@@ -153,11 +114,13 @@ impl Native {
             let message = "the compiler cannot build this model; this is a bug in foregone";
             return Err(Error::Fault(Box::new(Fault::new(message, self.build.model.span))));
         }
-        if is_large && packed.is_none() && !learnt {
-            learnt = self.build.venture(&self.request, &self.cases.witnesses(), &mut self.lessons)?;
-        }
-        if learnt {
-            (self.build, self.layout, self.code) = Self::build_wide(&self.request, &self.cases, &mut self.lessons)?;
+        let better = match (learnt, is_large && packed.is_none()) {
+            (true, _) => Some(self.builder.build()?),
+            (false, true) => self.builder.venture(&self.build)?,
+            (false, false) => None,
+        };
+        if let Some(build) = better {
+            (self.build, self.layout, self.code) = Self::wide(build)?;
             (self.survey, self.landmarks) = Default::default();
         }
         if is_large { self.pack() } else { Ok(()) }
@@ -244,7 +207,7 @@ impl Game for Native {
 
     fn start(&self, context: &mut Box<Context>, case: usize, out: &mut Edges) -> Result<(), Halt> {
         let mut inputs = std::mem::take(&mut context.inputs);
-        self.cases.write_inputs(case, &self.build.pool, &mut inputs);
+        self.builder.cases.write_inputs(case, &self.build.pool, &mut inputs);
         let status = self.run(&self.code, 0, context, &inputs, out.buffer());
         context.inputs = inputs;
         status.node().map(drop).ok_or_else(|| self.halt(status, context))

@@ -54,7 +54,7 @@ pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], earlier: &Survey) ->
 }
 
 fn play(game: &Native, landmarks: &[Vec<u64>]) -> Result<Log, Halt> {
-    let (cases, note) = (game.cases.count, |key: &[u64]| slots(&game.layout, key));
+    let (cases, note) = (game.builder.cases.count, |key: &[u64]| slots(&game.layout, key));
     let (mut context, mut edges, mut random) = (game.scratch(), Edges::new(game.shape()), fastrand::Rng::with_seed(1));
     let mut starts = Vec::new();
     for index in 0..cases.min(MOST_CASES) {

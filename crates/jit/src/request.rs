@@ -18,6 +18,12 @@ pub struct Request {
     pub budget: Budget,
 }
 
+impl Request {
+    pub(crate) fn enables(&self, reduction: &str) -> bool {
+        !self.without.contains(&reduction)
+    }
+}
+
 /// The name of every reduction of the state.
 pub const REDUCTIONS: &[&str] =
     &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "twins", "intervals", "draws"];

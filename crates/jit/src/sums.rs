@@ -2,9 +2,6 @@
 //!
 //! Such a sum takes the place of one of its terms in the key. Keys then lie close together, and may get an order.
 
-use std::borrow::Cow;
-
-use foregone_reduce::Code;
 use foregone_runtime::{IntOp, Tags};
 use foregone_specialise::ir::{Destination, Graph, Instruction, Op, Operand};
 
@@ -85,13 +82,8 @@ pub(crate) fn find(mut slots: Vec<usize>, changes: &[Change]) -> Vec<Sum> {
     sums
 }
 
-/// `code`, of `site` or of the start, on fields that hold each site's `sums`.
-pub(crate) fn rewrite<'a>(code: &'a Code, site: Option<usize>, sums: &[Vec<Sum>], columns: usize) -> Cow<'a, Code> {
-    if sums.iter().all(Vec::is_empty) {
-        return Cow::Borrowed(code);
-    }
-    let mut code = code.clone();
-    let graph = &mut code.graph;
+/// Makes the code of `site`, or of the start, work on fields that hold each site's `sums`.
+pub(crate) fn rewrite(graph: &mut Graph, site: Option<usize>, sums: &[Vec<Sum>], columns: usize) {
     let compute = |graph: &mut Graph, block: usize, op: IntOp, a: Operand, b: Operand| {
         Operand::Var(graph.compute(block, Op::Int(op, None), &[a, b], Tags::INT))
     };
@@ -116,5 +108,4 @@ pub(crate) fn rewrite<'a>(code: &'a Code, site: Option<usize>, sums: &[Vec<Sum>]
             graph.blocks[block].code.push(Instruction { to, op, operands });
         }
     }
-    Cow::Owned(code)
 }

@@ -2,8 +2,9 @@
 
 use dashu_base::Gcd;
 use foregone_runtime::IntOp;
-use foregone_specialise::ir::{BlockId, Destination, End, Exit, Graph, Instruction, Op, Operand, Var};
+use foregone_specialise::ir::{BlockId, Destination, End, Exit, Graph, Instruction, Op, Operand};
 
+use crate::copy::Copied;
 use crate::site_code::{Code, combine};
 use crate::{Machine, Settings};
 
@@ -199,30 +200,21 @@ impl Writer<'_> {
         (numbers, fields): (&[Operand], &[Operand]),
         rest: BlockId,
     ) {
-        let mut copy = inner.graph.clone();
-        let (first_var, first_block) = (self.graph.tags.len() as u32, self.graph.blocks.len());
-        let rename = |var: &mut Var| var.0 += first_var;
-        let rename_operand = |operand: &mut Operand| {
-            if let Operand::Var(var) = operand {
-                rename(var);
-            }
-        };
-        for block in &mut copy.blocks {
-            block.parameters.iter_mut().chain(block.code.iter_mut().flat_map(|each| &mut each.to)).for_each(rename);
-            block.operands_mut().for_each(rename_operand);
-            block.end.targets.iter_mut().for_each(|target| target.block += first_block);
-            if block.end.exit == Exit::Done {
-                block.end = End::jump(rest, Vec::new());
-            }
+        let first_block = self.graph.blocks.len();
+        let copy = Copied::new(&mut self.graph, &inner.graph, &inner.graph.order());
+        for block in self.graph.blocks[first_block..].iter_mut().filter(|block| block.end.exit == Exit::Done) {
+            block.end = End::jump(rest, Vec::new());
         }
-        self.graph.tags.extend(copy.tags);
-        self.graph.blocks.extend(copy.blocks);
         self.graph.blocks[way.block].end = End::jump(first_block, fields.to_vec());
 
         for edge in inner.edges.iter().rev() {
-            let (mut instruction, block) = (inner.instruction(edge).clone(), first_block + edge.block);
+            let (mut instruction, block) = (inner.instruction(edge).clone(), copy.blocks[&edge.block]);
             let (mut labels, next) = (edge.labels.clone(), self.split(&Listed { block, labels: Vec::new(), ..*edge }));
-            labels.iter_mut().chain([&mut instruction]).flat_map(|each| &mut each.operands).for_each(rename_operand);
+            labels
+                .iter_mut()
+                .chain([&mut instruction])
+                .flat_map(|each| &mut each.operands)
+                .for_each(|operand| copy.rename(operand));
             let weight = if edge.is_forced { Operand::int(total as i64) } else { instruction.operands[0] };
             instruction.operands[0] = self.times(block, numbers[0], weight);
             for (reward, &earlier) in instruction.operands[1..].iter_mut().zip(&numbers[1..]) {

@@ -1,5 +1,6 @@
 //! A play's flow graph to a state machine: what a state must hold, where states are kept, and the code between them.
 
+mod copy;
 mod cuts;
 mod dead;
 mod flow;
@@ -12,6 +13,7 @@ mod simplify;
 mod site_code;
 mod sites;
 mod tallies;
+mod unroll;
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
@@ -69,6 +71,14 @@ pub struct Machine {
     pub alike: FxHashMap<Origin, Vec<usize>>,
     /// Some input is part of every state, so that no two cases share any.
     pub keeps_inputs: bool,
+}
+
+impl Machine {
+    /// Whether every variable that is a tally or reduced in `other` is so here.
+    pub fn reduces_all_of(&self, other: &Self) -> bool {
+        other.tallies.iter().all(|tally| self.tallies.contains(tally))
+            && other.reductions.iter().all(|(name, _)| self.reductions.iter().any(|(own, _)| own == name))
+    }
 }
 
 pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {

@@ -197,6 +197,12 @@ impl<'a> Ranges<'a> {
             IntOp::Min => Range::new(a.low.min(b.low), a.high.min(b.high)),
             IntOp::Max => Range::new(a.low.max(b.low), a.high.max(b.high)),
             IntOp::Modulo | IntOp::And if b.low >= 0 => Range::new(0, moved(b.high, -i128::from(op == IntOp::Modulo))),
+            IntOp::Or | IntOp::Xor if a.low >= 0 && b.low >= 0 && a.high.max(b.high) < UNBOUNDED => {
+                Range::new(0, (1 << (128 - (a.high | b.high).leading_zeros())) - 1)
+            }
+            IntOp::ShiftRight if b.low >= 2 && a.low <= -UNBOUNDED => {
+                Range::new(i128::from(i64::MIN) >> b.low.min(63), i128::from(i64::MAX) >> b.low.min(63))
+            }
             IntOp::FloorDivide | IntOp::ShiftRight if b.low >= 0 => Range::new(a.low.min(0), a.high.max(0)),
             IntOp::CountOnes | IntOp::TrailingZeros | IntOp::LeadingZeros => Range::new(0, 64),
             _ => Range::ALL,

@@ -35,7 +35,7 @@ pub(crate) fn tidy(graph: &mut Graph, aliases: &mut Aliases, places: &[u32], lab
     }
 }
 
-fn simplify(graph: &mut Graph, aliases: &mut Aliases, pool: &Pool) {
+pub(crate) fn simplify(graph: &mut Graph, aliases: &mut Aliases, pool: &Pool) {
     loop {
         let mut changed = false;
         for block in graph.order() {

@@ -97,8 +97,7 @@ pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::F
     let (context, input) = (builder.block_params(entry)[0], builder.block_params(entry)[1]);
     let [out, node, fuel, strength] = [(); 4].map(|()| builder.declare_var(I64));
     let graph = &code.graph;
-    let fields: Vec<_> =
-        site.iter().flat_map(|&site| &plan.layout.placements[site]).map(|place| place.bounds()).collect();
+    let fields = site.map(|site| plan.layout.bounds(site)).unwrap_or_default();
     let mut emitter = Emitter {
         plan,
         graph,
