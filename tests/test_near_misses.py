@@ -60,4 +60,6 @@ def test_the_answer_is_that_of_every_play(tmp_path, builder, reader):
     source = f"import random\n\n\ndef play():\n{body}"
     (tmp_path / "model.py").write_text(source)
     [answer] = answers("solve model.py", cwd=tmp_path)
-    assert Fraction(answer["value"]) == sum(result * chance for result, chance in law(source, {}, "chance").items())
+    assert Fraction(answer["value"]) == sum(
+        result * chance for result, chance in law(source, {}, "chance", most_runs=5000).items()
+    )

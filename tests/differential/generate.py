@@ -9,14 +9,14 @@ from random import Random
 
 from . import grammar, rarities
 from .grammar import ATOMS, CHANCE_STATEMENTS, DIGESTS, DRAWS, IMPORTS, LOOPS, OPTIONS
-from .shapes import HELPER, shaped
+from .shapes import HELPER, SHAPES, STEPS, shaped
 
 DATA = grammar.DATA | rarities.DATA
 DEFINITIONS = grammar.DEFINITIONS | rarities.DEFINITIONS
 # How often each kind of program is made.
 KINDS = {
     "chance": 16, "duel": 6, "score": 6, "count": 6, "impartial": 1, "shaped": 8, "script": 5,
-    "cyclic": 3, "contest": 3, "descent": 2,
+    "cyclic": 3, "contest": 3, "descent": 3,
 }  # fmt: skip
 # In these the generated function is one round of a longer play.
 ROUNDS = ("cyclic", "contest", "descent")
@@ -145,7 +145,7 @@ class Writer:
 
     def function(self, header, parameters, result, statements):
         self.scope, self.result = [(name, "int") for name in parameters], result
-        lines = ["total = 0"]
+        lines = ["total = 0", *["rest, others = n, m"] * ("others" in result)]
         if header.startswith("play"):
             lines.append(f"first = {self.pick(self.templates['first'], 1)}")
             self.scope.append(("first", "int"))
@@ -158,6 +158,8 @@ class Writer:
 
 
 def result_of(rng, kind, features):
+    if kind == "descent":
+        return "(rest - 1 - (total + <int>) % 3, others - <int> % 2, total + <int>)"
     if kind in ROUNDS:
         return "((total + <int>) % 3, <int> % 2, total + <int>)"
     if kind == "duel":
@@ -170,7 +172,7 @@ def result_of(rng, kind, features):
     return rng.choice(results)
 
 
-def impartial_game(rng):
+def impartial_game(rng, size):
     moves = []
     for _ in range(rng.randint(1, 3)):
         take = rng.randint(1, 3)
@@ -183,7 +185,7 @@ def impartial_game(rng):
             ]
         )
         moves.append(f"    if k >= {take} and k % {rng.randint(2, 5)} != {rng.randint(0, 4)}:\n        {move}")
-    total = rng.choice(["heap(3 * n)", "heap(n + 4) + heap(n)", "3 * heap(n + 2) + heap(4)"])
+    total = rng.choice([f"heap(n + {size})", f"heap(n + {size}) + heap(n)", "3 * heap(n + 2) + heap(4)"])
     return ["@impartial\ndef heap(k):\n" + "\n".join(moves), f"def play(n=2):\n    return {total}"]
 
 
@@ -199,10 +201,13 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
         features -= {"global", "require", "sweep"}
     if kind in ROUNDS:
         features.discard("fraction")  # The next state must be whole.
+    misere = kind == "impartial" and rng.random() < 0.5
     if kind == "impartial":
-        parts = impartial_game(rng)
+        parts = impartial_game(rng, 4 if misere else 24)
+    elif kind == "descent" and rng.random() < 0.7:
+        parts = [f"def play(n=2, m=2):\n{shaped(rng, STEPS)}"]
     elif kind == "shaped":
-        parts = [HELPER, f"def play(n=2):\n{shaped(rng)}"]
+        parts = [HELPER, f"def play(n=2):\n{shaped(rng, SHAPES)}"]
     else:
         branching = "score" if kind == "contest" else "chance" if kind in LOOPS else kind
         parameters = ["n", "m"] if kind in ROUNDS else ["n"]
@@ -223,8 +228,10 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
         sweep = {"n": range(4)} | ({"LIMIT": range(1, 3)} if "LIMIT" in source else {})
     forms = [(), (), ("--mod", "1000000007"), ("--float",)]
     laws = [*forms, ("--distribution",), ("--variance",)]
-    options = {"chance": laws, "shaped": laws, "impartial": [(), ("--misere",)]}
+    options = {"chance": laws, "shaped": laws, "impartial": [("--misere",) * misere]}
     options = rng.choice(options.get(kind, [*forms, ("--method", "graph")]))
     # Without its tally a play of rounds may have infinitely many states.
-    without = ("all",) * (kind not in ROUNDS and rng.random() < 0.15) + ("wide-keys",) * (rng.random() < 0.4)
+    without = ("all",) * (kind not in ROUNDS and rng.random() < 0.15) + ("wide-keys",) * (
+        rng.random() < (0.9 if kind == "descent" else 0.4)
+    )
     return Program(source, kind, sweep, options, without, rng.choice(LOOPS.get(kind, [""])))

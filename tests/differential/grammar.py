@@ -238,8 +238,10 @@ LOOPS = {
     "contest": CYCLES,
     # `rounds.descent` follows the same rules.
     "descent": [
-        "def play(n=9, m=7):\n    score = 0\n    while n > 0 and m >= 0:\n        a, b, gain = trial(n, m)\n"
-        "        n, m, score = n - 1 - a, m - b, score + gain\n    return score + m\n",
+        "def play(n=13, m=9):\n    score = 0\n    while n > 0 and m > 0:\n        n, m, gain = trial(n, m)\n"
+        "        score += gain\n    return score + m\n",
+        "def play(n=13, m=9):\n    if n <= 0 or m <= 0:\n        return m\n    a, b, gain = trial(n, m)\n"
+        "    return gain + play(a, b)\n",
     ],
 }
 

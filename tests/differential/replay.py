@@ -207,7 +207,7 @@ class Branch(NamedTuple):
     options: list
 
 
-def tree(source, arguments):
+def tree(source, arguments, most_runs=MOST_RUNS):
     """Every play: a `Branch`, or at its end a list of its result, which is empty if the play is discarded."""
     run, parameters = start_case(source, arguments)
     runs = 0
@@ -215,7 +215,7 @@ def tree(source, arguments):
     def explore(script):
         nonlocal runs
         runs += 1
-        if runs > MOST_RUNS:
+        if runs > most_runs:
             raise TooLargeError
         result = run.play(script, parameters)
         branches, below = run.branches, [] if run.discarded else [result]
@@ -244,13 +244,13 @@ def outcomes(plays, worth):
     return merged
 
 
-def law(source, arguments, kind):
+def law(source, arguments, kind, most_runs=MOST_RUNS):
     """The weight of each result under best play."""
 
     def scored(results):
         return {SCORES[winner]: mass for winner, mass in results.items()} if kind == "duel" else results
 
-    results = scored(outcomes(tree(source, arguments), lambda results: weighted_sum(scored(results))))
+    results = scored(outcomes(tree(source, arguments, most_runs), lambda results: weighted_sum(scored(results))))
     if kind == "count":
         return results
     if not results:

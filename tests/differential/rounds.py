@@ -7,7 +7,7 @@ from fractions import Fraction
 from ..chains import total_reward
 from .replay import TooLargeError, law, outcomes, tree
 
-MOST_OUTCOMES = 1000
+MOST_OUTCOMES = 1500
 
 
 def cycle(source):
@@ -42,11 +42,11 @@ def descent(source):
     @functools.cache
     def value(n, m):
         nonlocal seen
-        if n <= 0 or m < 0:
+        if n <= 0 or m <= 0:
             return m
         results = law(source, {"n": n, "m": m}, "chance")
         if (seen := seen + len(results)) > MOST_OUTCOMES:
             raise TooLargeError
-        return sum(mass * (gain + value(n - 1 - a, m - b)) for (a, b, gain), mass in results.items())
+        return sum(mass * (gain + value(a, b)) for (a, b, gain), mass in results.items())
 
-    return value(9, 7)
+    return value(13, 9)

@@ -51,6 +51,12 @@ SPELLINGS = {
         "(a == 2)", "min(a, 2)", "(a & 1)",
         "(a > 2 * b)", "(a * b > 3)", "(a // 2 % 2)", "a",
     ],
+    "WEIGHT": ["n", "m", "1", "n + m", "2 * n - 1", "m - 1", "n * m", "n - 1", "n % 3", "max(n - m, 0)", "min(n, 4)"],
+    "MOVE": [
+        "n - 1, m", "n, m - 1", "n - 1, m - 1", "n - 2, m", "n - 1, m + 1", "n - 2, m + 1", "n, m - 2", "n - 1, 3",
+        "n // 2, m", "n - 1, min(m + 1, 9)", "n - 1, n",
+    ],
+    "GAIN": ["0", "1", "1", "n", "m - n", "n > m", "n * m", "m % 2", "1 / n", "m / 4"],
 }
 
 SHAPES = [
@@ -123,6 +129,29 @@ SHAPES = [
     return total + 3 * LEAD
     """,
 ]
+
+# Rounds of a descent through a grid, whose neighbouring states can run together in vector lanes.
+STEPS = [
+    """
+    k = random.choices(range(3), [WEIGHT, WEIGHT, {1|n|m}])[0]
+    if k == 0:
+        return MOVE, GAIN
+    if k == 1{| and n > m| or m == 4| and n % 2}:
+        return MOVE, GAIN
+    return MOVE, GAIN
+    """,
+    """
+    if {random.randrange(n + m) < n|random.random() < n / (n + m + 1)|random.randint(1, 6) > 2|random.random() < 0.3}:
+        return MOVE, GAIN
+    if {random.randrange(m) == 0|n > 2 * m|n + m == 9|random.getrandbits(1)}:
+        return MOVE, GAIN
+    return MOVE, GAIN
+    """,
+    """
+    k = random.{randrange(n + 5)|randint(0, 17)|randint(n // 2, n)}
+    return {n - 1 - k|min(k, n - 1)|(n - 1) * (k > 2)}, {m|m|m - 1|m - (k == 0)}, {GAIN|k|k > m}
+    """,
+]
 # fmt: on
 
 HELPER = """
@@ -135,9 +164,9 @@ def longest_run(values):
 """
 
 
-def shaped(rng):
-    """The body of `play(n)`, which may call `HELPER`."""
-    text = rng.choice(SHAPES)
+def shaped(rng, shapes):
+    """The body of a function, which may call `HELPER`."""
+    text = rng.choice(shapes)
     while match := re.search(r"\{([^{}]*)\}", text):
         text = text[: match.start()] + rng.choice(match[1].split("|")) + text[match.end() :]
     return "    total = 0" + re.sub("|".join(SPELLINGS), lambda name: rng.choice(SPELLINGS[name[0]]), text)

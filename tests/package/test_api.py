@@ -107,6 +107,20 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it():
     assert foregone.solve(coupons, sides=2).value == 3
 
 
+def test_the_time_limit_holds_in_a_step_that_cannot_be_interrupted():
+    program = """
+import foregone
+try:
+    foregone.solve("tests/cases/edges/limits.py:a_vast_gcd", foregone.Options(max_time=2))
+except foregone.LimitError as error:
+    print(error)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, timeout=30
+    )
+    assert (done.returncode, b"time limit of 2s" in done.stdout) == (0, True)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_many_solves_leak_no_memory():
     def pages_after(solves):

@@ -15,6 +15,11 @@ const STACK_BYTES: usize = 256 << 20;
 const MAX_THREADS: usize = 1024;
 /// Short enough that memory cannot grow much between two looks.
 const WATCH_INTERVAL: Duration = Duration::from_millis(4);
+/// How long stopped work may take to wind up and explain itself.
+const GRACE: Duration = Duration::from_millis(600);
+/// The percentages of the memory limit at which work is stopped, and at which it is given up on.
+const STOP_AT: usize = 96;
+const GIVE_UP_AT: usize = 103;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
@@ -61,7 +66,7 @@ pub struct Run {
     memory: usize,
     resident_before: usize,
     peak: AtomicUsize,
-    stop: OnceLock<Stop>,
+    stop: OnceLock<(Stop, Instant)>,
     watcher: Mutex<Watcher>,
     log: Option<Log>,
 }
@@ -71,7 +76,9 @@ impl Run {
         if limits.threads.is_some_and(|threads| !(1..=MAX_THREADS).contains(&threads)) {
             return Err(Error::usage(format!("the number of threads must be from 1 to {MAX_THREADS}")));
         }
-        let threads = limits.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Far more threads than cores would only starve the watch.
+        let threads = limits.threads.map_or(cores, |threads| threads.min(8 * cores));
         let stack = STACK_BYTES.min(memory::address_space() / 8 / threads);
         let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(stack).build();
         let pool = pool.map_err(|error| {
@@ -129,7 +136,8 @@ impl Run {
     }
 
     fn watch(&self) {
-        if self.memory_used() > self.memory {
+        // Whatever stops the budget from within does so for want of memory.
+        if self.memory_used() > self.memory / 100 * STOP_AT || (self.budget.is_stopped() && self.stop.get().is_none()) {
             self.halt(Stop::Memory);
             self.budget.exhaust_memory();
         }
@@ -142,7 +150,7 @@ impl Run {
     }
 
     fn halt(&self, why: Stop) {
-        self.stop.get_or_init(|| why);
+        self.stop.get_or_init(|| (why, Instant::now()));
         self.budget.stop();
     }
 
@@ -157,7 +165,17 @@ impl Run {
     }
 
     pub fn stopped(&self) -> Option<Stop> {
-        self.stop.get().copied().or(self.budget.is_stopped().then_some(Stop::Memory))
+        self.stop.get().map(|stop| stop.0).or(self.budget.is_stopped().then_some(Stop::Memory))
+    }
+
+    /// The error to give up with, once work has gone on for too long or grown too far since it was stopped.
+    ///
+    /// A few steps cannot be interrupted, such as one operation on numbers of millions of digits.
+    pub fn overrun(&self) -> Option<Error> {
+        let (_, stopped_at) = self.stop.get()?;
+        let overrun =
+            stopped_at.elapsed() > GRACE || self.memory_used() > (self.memory / 100).saturating_mul(GIVE_UP_AT);
+        overrun.then(|| self.limit_error().help("try a smaller case: with `--verbose` it tells what its states hold"))
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -196,6 +214,12 @@ impl Run {
             (Some(Stop::Time), Some(time)) => {
                 Error::limit(format!("the time limit of {} was reached", humantime::format_duration(time)))
                     .help("`--max-time` sets the limit")
+            }
+            _ if self.budget.met_too_many_options() => {
+                let room = words::bytes(self.budget.room_for_options());
+                Error::limit(format!("one draw or choice has too many options: they fill more than {room}"))
+                    .note(format!("the memory limit is {}", words::bytes(self.memory)))
+                    .help("draw only what the play depends on, such as a remainder; or use `foregone simulate`")
             }
             _ => Error::limit(format!("the memory limit of {} was reached", words::bytes(self.memory)))
                 .help("`--max-memory` sets the limit"),

@@ -181,7 +181,7 @@ pub(crate) unsafe extern "C" fn grow_edges(context: &mut Context, words: u64, _:
         context.close(edges);
         edges
     };
-    let fits = !context.exceeds_memory(size_of_val(&edges[..]));
+    let fits = context.build.budget.admits_options(size_of_val(&edges[..]));
     if fits {
         edges.reserve(words as usize);
     }

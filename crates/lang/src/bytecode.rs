@@ -286,6 +286,27 @@ pub enum Binary {
     MatrixMultiply,
 }
 
+impl Binary {
+    /// The name in its special methods, as in `__add__` and `__radd__`.
+    pub fn method(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Subtract => "sub",
+            Self::Multiply => "mul",
+            Self::Divide => "truediv",
+            Self::FloorDivide => "floordiv",
+            Self::Modulo => "mod",
+            Self::Power => "pow",
+            Self::ShiftLeft => "lshift",
+            Self::ShiftRight => "rshift",
+            Self::And => "and",
+            Self::Or => "or",
+            Self::Xor => "xor",
+            Self::MatrixMultiply => "matmul",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compare {
     Equal,

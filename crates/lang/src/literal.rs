@@ -18,12 +18,13 @@ impl Datum {
             return Ok(Self::Int(number.into()));
         }
         let parsed = crate::syntax::parse::expression(text);
-        let bare = text.starts_with(|first: char| !"([{'\"".contains(first))
-            && text.chars().all(|character| character.is_alphanumeric() || "_- ".contains(character));
+        // Beyond ASCII a word may hold anything visible, such as an accent that is saved apart from its letter.
+        let foreign = |it: char| text.starts_with(char::is_alphabetic) && !it.is_ascii() && !it.is_control();
+        let bare = text.chars().all(|it| it.is_alphanumeric() || "_- ".contains(it) || foreign(it));
         match parsed.and_then(|expr| evaluate(&expr, text, true)) {
             Some(datum) => Ok(datum),
             None if bare => Ok(Self::Str(text.to_owned())),
-            None => Err(format!("`{text}` is not a Python literal, a fraction or a word")),
+            None => Err(format!("`{text}` is not a Python literal, a fraction or a word; other text needs quotes")),
         }
     }
 }
@@ -38,7 +39,7 @@ pub(crate) fn evaluate(expr: &Expr, source: &str, words: bool) -> Option<Datum> 
         Expr::NumberLiteral(literal) => number(literal, source)?,
         Expr::StringLiteral(literal) => Datum::Str(literal.value.to_str().to_owned()),
         Expr::Name(name) if words && name.id == "inf" => Datum::Infinity { negative: false },
-        Expr::Name(name) if words => Datum::Str(name.id.to_string()),
+        Expr::Name(name) if words => Datum::Str(source[name.range].to_owned()),
         Expr::Tuple(tuple) => Datum::Tuple(all(&tuple.elts)?),
         Expr::List(list) => Datum::List(all(&list.elts)?),
         Expr::Set(set) => Datum::Set(all(&set.elts)?),

@@ -15,10 +15,10 @@ use request::{Job, Options, perform};
 #[pyfunction]
 fn solve<'py>(py: Python<'py>, job: Job<'py>, options: Options<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let (subject, question) = (job.subject()?, options.question()?);
-    let (model, answers) = perform(py, &options, |run| {
+    let (model, question, answers) = perform(py, &options, move |run| {
         let model = subject.compile(run)?;
         let answers = model.solve(&question, run)?;
-        Ok((model, answers))
+        Ok((model, question, answers))
     })?;
     let (report, converter) = (Report { model: &model, question: &question, answers: &answers }, Converter::new(py)?);
     (0..answers.len()).map(|case| converter.record(&report.record(case))).collect()
@@ -27,7 +27,7 @@ fn solve<'py>(py: Python<'py>, job: Job<'py>, options: Options<'py>) -> PyResult
 #[pyfunction]
 fn explain<'py>(py: Python<'py>, job: Job<'py>, options: Options<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let (subject, question, converter) = (job.subject()?, options.question()?, Converter::new(py)?);
-    let patterns = perform(py, &options, |run| subject.compile(run)?.explain(&question, run))?;
+    let patterns = perform(py, &options, move |run| subject.compile(run)?.explain(&question, run))?;
     patterns.iter().map(|pattern| converter.record(&report::pattern_record(pattern))).collect()
 }
 
@@ -36,7 +36,7 @@ fn simulate<'py>(py: Python<'py>, job: Job<'py>, options: Options<'py>) -> PyRes
     let (subject, mut question) = (job.subject()?, options.question()?);
     question.options.numbers = foregone::ROUGH;
     let sampling = Sampling::new(options.trials, options.seed);
-    let (model, estimates) = perform(py, &options, |run| {
+    let (model, estimates) = perform(py, &options, move |run| {
         let model = subject.compile(run)?;
         let estimates = model.simulate(sampling, &question, run)?;
         Ok((model, estimates))
@@ -48,8 +48,8 @@ fn simulate<'py>(py: Python<'py>, job: Job<'py>, options: Options<'py>) -> PyRes
 type Nimbers = (Option<(usize, usize)>, Vec<u16>);
 
 #[pyfunction]
-fn octal<'py>(py: Python<'py>, code: &str, upto: Option<usize>, options: Options<'py>) -> PyResult<Nimbers> {
-    let game = perform(py, &options, |run| classics::octal(code, upto, run))?;
+fn octal<'py>(py: Python<'py>, code: String, upto: Option<usize>, options: Options<'py>) -> PyResult<Nimbers> {
+    let game = perform(py, &options, move |run| classics::octal(&code, upto, run))?;
     Ok((game.period().map(|period| (period.length, period.preperiod)), game.values().to_vec()))
 }
 
@@ -67,7 +67,7 @@ fn matchings<'py>(
         [("euclid", Construction::Euclid), ("binary", Construction::Binary)],
     )?;
     let count = convert::natural(&count, "the count")?;
-    Ok(perform(py, &options, |run| classics::matchings(&count, construction, run))?.rows().collect())
+    Ok(perform(py, &options, move |run| classics::matchings(&count, construction, run))?.rows().collect())
 }
 
 /// An exact number and its decimal, short enough for one line. Python's own `str` refuses long integers.

@@ -1,8 +1,10 @@
 //! What Python asks for, and the run that answers it.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{panic, thread};
 
 use foregone::{Cases, Entry, Error, Limits, Method, Model, Numbers, Question, Run, Show, Source};
 use pyo3::prelude::*;
@@ -120,29 +122,25 @@ pub fn named<T, const N: usize>(py: Python, option: &str, word: &str, choices: [
         .ok_or_else(|| refuse(py, format!("`{option}` must be one of {names:?}, not {word:?}")))
 }
 
-/// Does `work` without the interpreter's lock. A signal handler that raises, as Ctrl-C's does, cancels it.
-pub fn perform<T: Send>(
+/// Does `work` on other threads, without the interpreter's lock. A signal handler that raises, as Ctrl-C's does,
+/// cancels it. Work that does not stop in time is left to end by itself.
+pub fn perform<T: Send + 'static>(
     py: Python,
     options: &Options,
-    work: impl FnOnce(&Run) -> Result<T, Error> + Send,
+    work: impl FnOnce(&Run) -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
-    let (limits, interruption) = (options.limits()?, Arc::new(OnceLock::new()));
-    let (slot, mut looked) = (interruption.clone(), Instant::now());
-    let watcher = move |run: &Run| {
-        if looked.elapsed() > SIGNAL_INTERVAL {
-            looked = Instant::now();
-            if let Some(Err(exception)) = Python::try_attach(|py| py.check_signals()) {
-                slot.get_or_init(|| exception);
-                run.cancel();
-            }
+    let run = Arc::new(Run::new(options.limits()?).map_err(|error| raise(py, error))?);
+    let ((sender, mut receiver), shared) = (mpsc::channel(), run.clone());
+    let worker = thread::Builder::new().spawn(move || drop(sender.send(shared.perform(|| work(&shared)))))?;
+    loop {
+        let receiver = &mut receiver;
+        match py.detach(move || receiver.recv_timeout(SIGNAL_INTERVAL)) {
+            Ok(outcome) => return outcome.map_err(|error| raise(py, error)),
+            Err(RecvTimeoutError::Timeout) => py.check_signals().inspect_err(|_| run.cancel())?,
+            Err(RecvTimeoutError::Disconnected) => panic::resume_unwind(worker.join().expect_err("it sent nothing")),
         }
-    };
-    let outcome = py.detach(|| {
-        let run = Run::new(limits)?.watched_by(watcher);
-        run.perform(|| work(&run))
-    });
-    match interruption.get() {
-        Some(exception) => Err(exception.clone_ref(py)),
-        None => outcome.map_err(|error| raise(py, error)),
+        if let Some(error) = run.overrun() {
+            return Err(raise(py, error));
+        }
     }
 }

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
+/// About 100 million options. It keeps the refusal of `randint(1, 10**12)` quick on a large machine.
+const MAX_OPTION_BYTES: usize = 2 << 30;
+
 /// The limits of one run. Clones share their state, so one thread can watch and stop the others.
 #[derive(Clone, Debug)]
 pub struct Budget(Arc<Shared>);
@@ -11,6 +14,7 @@ pub struct Budget(Arc<Shared>);
 struct Shared {
     stopped: Arc<AtomicBool>,
     out_of_memory: AtomicBool,
+    too_many_options: AtomicBool,
     memory: usize,
     charged: AtomicUsize,
     states: AtomicU64,
@@ -22,6 +26,7 @@ impl Budget {
         Self(Arc::new(Shared {
             stopped: Arc::default(),
             out_of_memory: AtomicBool::new(false),
+            too_many_options: AtomicBool::new(false),
             memory,
             charged: AtomicUsize::new(0),
             states: AtomicU64::new(0),
@@ -81,6 +86,26 @@ impl Budget {
 
     pub fn is_out_of_memory(&self) -> bool {
         self.0.out_of_memory.load(Relaxed)
+    }
+
+    /// The most bytes that the options of one state may take.
+    pub fn room_for_options(&self) -> usize {
+        (self.0.memory / 2).min(MAX_OPTION_BYTES)
+    }
+
+    /// Whether one state's options may take `bytes`. If not, it stops the run.
+    #[must_use]
+    pub fn admits_options(&self, bytes: usize) -> bool {
+        let fits = bytes <= self.room_for_options();
+        if !fits {
+            self.0.too_many_options.store(true, Relaxed);
+            self.exhaust_memory();
+        }
+        fits
+    }
+
+    pub fn met_too_many_options(&self) -> bool {
+        self.0.too_many_options.load(Relaxed)
     }
 
     /// Reports progress.

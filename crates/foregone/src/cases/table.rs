@@ -159,7 +159,11 @@ impl Values {
         if let Some(value) = self.known.get(cell) {
             return Ok(value.clone());
         }
-        let value = self.parse(cell)?;
+        let value = match self.parse(cell)? {
+            // A data frame saves a column of whole numbers as `2.0` if it ever held a gap.
+            Datum::Ratio(whole) if whole.is_int() && cell.ends_with('0') => Datum::Int(whole.into_parts().0),
+            value => value,
+        };
         self.known.insert(cell.to_owned(), value.clone());
         Ok(value)
     }
@@ -168,6 +172,13 @@ impl Values {
         if let Some(percent) = cell.strip_suffix('%').filter(|percent| !percent.contains('%')) {
             let share = self.parse(percent.trim())?.number().ok_or(format!("`{cell}` is not a percentage"))?;
             return Ok(Datum::Ratio(share / RBig::from(100)));
+        }
+        if let Some(size) = cell.strip_prefix('\u{2212}').filter(|size| !size.contains('\u{2212}')) {
+            return self.parse(&format!("-{size}"));
+        }
+        let bracketed = cell.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
+        if let Some(size) = bracketed.filter(|inner| inner.parse::<f64>().is_ok()) {
+            return Err(format!("`{cell}` is ambiguous; write -{size}, {size} or the tuple ({size},)"));
         }
         let digits = cell.trim_start_matches(['-', '+']);
         let is_mark = |c: char| matches!(c, ',' | '.' | ' ' | '\'' | '\u{a0}' | '\u{202f}');

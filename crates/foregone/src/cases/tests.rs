@@ -59,6 +59,11 @@ fn tables_as_people_save_them() {
     for text in tables {
         assert_eq!(table(text), "n p: (1, 1/2) (2, 1/4) (1, 1/2)", "{text:?}");
     }
+    assert_eq!(
+        table("n,w\n\u{2212}0.5,e\u{301}te\u{301} 1\n2.0,\u{b5}m\n"),
+        table("n,w\n-1/2,'e\u{301}te\u{301} 1'\n2,'\u{b5}m'\n")
+    );
+    assert_eq!(Table::parse("n\n2.0\n", "").unwrap().0.get(0), [Datum::Int(2.into())]);
     assert_eq!(table("word\nheads\ntails\n"), "word: ('heads',) ('tails',)");
     assert_eq!(table("hand;on\n(1,2);FALSE\n"), "hand on: ((1, 2), False)");
 }
@@ -74,6 +79,7 @@ fn bad_tables_name_their_cause() {
         ("n\n1,2\n", "line 2: `2` is under no name"),
         ("hand,n\n(1,2),3\n", "double quotes"),
         ("n,p\n\"1,000\",1\n", "ambiguous"),
+        ("n,p\n1,(0.75)\n", "write -0.75"),
         ("n;p\n1.000;1\n", "ambiguous"),
         ("n,p\n1,\"0,5\"\n", "ambiguous"),
     ];

@@ -1,9 +1,13 @@
 //! What each kind of node may give and do.
 
 use super::{Analysis, Event, Obj, Object, Objects, Place, Slot};
-use crate::bytecode::{Compare, Name, Unary};
+use crate::bytecode::{Binary, Compare, Name, Unary};
 use crate::tree::{Collection, Kind, Node};
 use crate::{Datum, advice};
+
+/// The special methods that a comparison or `in` may call.
+pub(super) const COMPARING: &str =
+    "__eq__ __ne__ __lt__ __le__ __gt__ __ge__ __hash__ __bool__ __len__ __contains__ __getitem__ __iter__ __next__";
 
 impl Object {
     pub fn is_container(&self) -> bool {
@@ -58,8 +62,18 @@ impl Analysis<'_> {
                 self.test(value);
                 Objects::new()
             }
-            (Kind::Unary(_) | Kind::Binary(_) | Kind::Compare(_), parts) => {
+            (&Kind::Binary(op), [left, right]) => {
+                let (left, right) = (self.evaluate(left), self.evaluate(right));
+                self.binary(node, op, &left, &right)
+            }
+            (Kind::Unary(_), parts) => {
                 let operands = self.all(parts);
+                let unary = |name: &str| advice::among("__neg__ __pos__ __invert__", name);
+                &self.special_methods(node, &operands, unary) | &self.operate(node, &operands)
+            }
+            (Kind::Compare(_), parts) => {
+                let operands = self.all(parts);
+                self.special_methods(node, &operands, |name| advice::among(COMPARING, name));
                 self.operate(node, &operands)
             }
             (Kind::And | Kind::Or, [left, right]) => &self.test(left) | &self.evaluate(right),
@@ -130,9 +144,9 @@ impl Analysis<'_> {
                 let value = self.evaluate(value);
                 self.assign(node, target, &value);
             }
-            (Kind::Update(_), [target, value]) => {
+            (&Kind::Update(op), [target, value]) => {
                 let (old, value) = (self.evaluate(target), self.evaluate(value));
-                let mut new = self.operate(node, &(&old | &value));
+                let mut new = self.binary(node, op, &old, &value);
                 new.retain(|&object| !matches!(self.flow.object(object), Object::Made(..)));
                 for &object in old.iter().filter(|&&object| self.flow.object(object).is_container()).collect::<Vec<_>>()
                 {
@@ -243,7 +257,7 @@ impl Analysis<'_> {
         let (objects, keys) = (self.evaluate(object), self.evaluate(index));
         self.read_deeply(node, &keys);
         if self.tree.library_call(index).is_some_and(|(name, _)| name == "slice") {
-            return self.operate(node, &objects);
+            return &self.special_methods(node, &objects, |name| name == "__getitem__") | &self.operate(node, &objects);
         }
         let item = |object| {
             let key = match (self.flow.object(object), index.constant()) {
@@ -257,12 +271,26 @@ impl Analysis<'_> {
         objects.into_iter().flat_map(item).collect()
     }
 
+    fn binary(&mut self, node: &Node, op: Binary, left: &Objects, right: &Objects) -> Objects {
+        let operands = left | right;
+        let mut result = self.operate(node, &operands);
+        for (prefix, receivers, others) in [("", left, right), ("i", left, right), ("r", right, left)] {
+            let name = format!("__{prefix}{}__", op.method()).into();
+            for &receiver in receivers {
+                for method in self.methods(receiver, &name) {
+                    result.extend(self.call_with(node, method, &[[receiver].into(), others.clone()]));
+                }
+            }
+        }
+        // As in `items += other` and `items * other`.
+        self.special_methods(node, right, |name| advice::among("__index__ __iter__ __next__", name));
+        result
+    }
+
     /// An operator makes a new container from containers, and text from text.
     fn operate(&mut self, node: &Node, operands: &Objects) -> Objects {
         self.read_deeply(node, operands);
-        let mut result = self.special_methods(node, operands, |name| {
-            !advice::among("__init__ __post_init__ __str__ __repr__ __call__", name)
-        });
+        let mut result = Objects::new();
         let compares = matches!(node.kind, Kind::Compare(_));
         for &operand in operands {
             match self.flow.object(operand) {

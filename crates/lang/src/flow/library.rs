@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::Argument;
+use super::evaluate::COMPARING;
 use super::{Analysis, Event, Obj, Object, Objects, Place};
 use crate::advice::among;
 use crate::tree::{Home, Node, Var};
@@ -31,6 +32,8 @@ const CHANGES: &str = "__delitem__ __next__ add append appendleft clear differen
 /// These look only at the outside of a container.
 const SHALLOW: &str = "append appendleft choice choices clear enumerate extend get insert isinstance items iter keys len \
     list pop popleft range reverse reversed sample shuffle tuple values zip";
+/// These do no more with objects than compare or hash them.
+const COMPARES: &str = "Counter count discard frozenset index max min remove set sort sorted";
 const WRAPS: &str =
     "abstractmethod cache cached_property classmethod dataclass impartial property staticmethod total_ordering unique";
 const GENERATORS: &str = "Generator Random RandomState SystemRandom default_rng";
@@ -116,6 +119,10 @@ impl Analysis<'_> {
         let computed = match name {
             "len" => self.special_methods(node, &passed, |name| name == "__len__"),
             _ if among(SHALLOW, name) => Objects::new(),
+            _ if among(COMPARES, name) => {
+                self.special_methods(node, &(&passed | &items), |name| among(COMPARING, name));
+                Objects::new()
+            }
             _ => self.special_methods(node, &(&passed | &items), |name| !among(ignored, name)),
         };
         let callable = |object: &Obj| {

@@ -46,6 +46,7 @@ impl Study {
         let variable = list.at(body.span);
         if !counts {
             self.flow.note_list(list, &variable);
+            self.flow.note_values(&found.node, &[found.node.clone(), variable.clone()]);
         }
         body.rewrite(&mut |node| {
             if let (true, Some(entry)) = (own(node), node.parts.last().cloned()) {

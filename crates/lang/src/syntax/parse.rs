@@ -38,9 +38,14 @@ pub fn module(text: &str, file: u32) -> Result<Suite, Fault> {
         let span = Span { file, start: error.location.start().into(), end: error.location.end().into() };
         let fault = Fault::new(format!("syntax error: {}", error.error), span);
         let line = text[..span.start as usize].rsplit('\n').next().unwrap_or_default();
-        match line.trim_start().starts_with("print ") {
-            true => fault.with_help("this looks like Python 2: write `print(...)`"),
-            false => fault,
+        match text[span.start as usize..].chars().next() {
+            Some(space) if space.is_whitespace() && !space.is_ascii() => {
+                fault.with_help("this is a special space, as code copied from a web page has: type a plain one")
+            }
+            _ if line.trim_start().starts_with("print ") => {
+                fault.with_help("this looks like Python 2: write `print(...)`")
+            }
+            _ => fault,
         }
     })
 }

@@ -14,23 +14,23 @@ use crate::state::{Val, Wait};
 /// How far back a mask looks for sums and products that it lets wrap.
 const DEEPEST_WRAP: usize = 6;
 
-/// The operator's symbol, the name in its methods, and how it is done on words and on other numbers.
-fn describe(op: Binary) -> (&'static str, &'static str, Option<IntOp>, Option<Primitive>) {
+/// The operator's symbol, and how it is done on words and on other numbers.
+fn describe(op: Binary) -> (&'static str, Option<IntOp>, Option<Primitive>) {
     use {IntOp as I, Primitive as P};
     match op {
-        Binary::Add => ("+", "add", Some(I::Add), Some(P::Add)),
-        Binary::Subtract => ("-", "sub", Some(I::Subtract), Some(P::Subtract)),
-        Binary::Multiply => ("*", "mul", Some(I::Multiply), Some(P::Multiply)),
-        Binary::Divide => ("/", "truediv", None, Some(P::Divide)),
-        Binary::FloorDivide => ("//", "floordiv", Some(I::FloorDivide), Some(P::FloorDivide)),
-        Binary::Modulo => ("%", "mod", Some(I::Modulo), Some(P::Modulo)),
-        Binary::Power => ("**", "pow", None, Some(P::Power)),
-        Binary::ShiftLeft => ("<<", "lshift", Some(I::ShiftLeft), Some(P::ShiftLeft)),
-        Binary::ShiftRight => (">>", "rshift", Some(I::ShiftRight), Some(P::ShiftRight)),
-        Binary::And => ("&", "and", Some(I::And), Some(P::And)),
-        Binary::Or => ("|", "or", Some(I::Or), Some(P::Or)),
-        Binary::Xor => ("^", "xor", Some(I::Xor), Some(P::Xor)),
-        Binary::MatrixMultiply => ("@", "matmul", None, None),
+        Binary::Add => ("+", Some(I::Add), Some(P::Add)),
+        Binary::Subtract => ("-", Some(I::Subtract), Some(P::Subtract)),
+        Binary::Multiply => ("*", Some(I::Multiply), Some(P::Multiply)),
+        Binary::Divide => ("/", None, Some(P::Divide)),
+        Binary::FloorDivide => ("//", Some(I::FloorDivide), Some(P::FloorDivide)),
+        Binary::Modulo => ("%", Some(I::Modulo), Some(P::Modulo)),
+        Binary::Power => ("**", None, Some(P::Power)),
+        Binary::ShiftLeft => ("<<", Some(I::ShiftLeft), Some(P::ShiftLeft)),
+        Binary::ShiftRight => (">>", Some(I::ShiftRight), Some(P::ShiftRight)),
+        Binary::And => ("&", Some(I::And), Some(P::And)),
+        Binary::Or => ("|", Some(I::Or), Some(P::Or)),
+        Binary::Xor => ("^", Some(I::Xor), Some(P::Xor)),
+        Binary::MatrixMultiply => ("@", None, None),
     }
 }
 
@@ -54,7 +54,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn binary(&mut self, op: Binary, in_place: bool, a: Val, b: Val, wait: Wait) -> Flow {
-        let (symbol, name, _, primitive) = describe(op);
+        let ((symbol, _, primitive), name) = (describe(op), op.method());
         if op == Binary::Add && !in_place {
             self.check_not_numpy_bools(&[&a, &b], "write `int(x) + int(y)`, or `x or y`")?;
         }
@@ -120,7 +120,7 @@ impl Machine<'_> {
 
     /// `a` and `b` are numbers that `op` takes.
     pub(super) fn arithmetic(&mut self, op: Binary, a: &Val, b: &Val) -> Flow<Val> {
-        let (_, _, on_words, Some(primitive)) = describe(op) else { return Ok(Val::NONE) };
+        let (_, on_words, Some(primitive)) = describe(op) else { return Ok(Val::NONE) };
         let zero = Val::int(0);
         match op {
             Binary::Divide | Binary::FloorDivide | Binary::Modulo => {
