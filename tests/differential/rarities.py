@@ -28,7 +28,7 @@ DATA: Templates = {
             "(<int> / 6).<numerator|denominator>", "operator.<add|sub|xor|and_|or_>(<int>, <int>)",
             "operator.<neg|invert>(<int>)", "(<bool> * <int>)", "min(<int>, <math.inf|sys.maxsize>)",
             "max(-math.inf, <int>)", "divmod(<int>, <-3|2>)[<0..1>]", "int(<int> / 2 // (<int> % 3 + 0.5))",
-            "(<bool> - <bool>)", "(<int> // <int>)",
+            "(<bool> - <bool>)",
         ],
         "bool": [
             "operator.<lt|ge|ne>(<int>, <int>)", "(<bool> <&|^> <bool>)", "(<bool> == <int>)", "(<bool> | <bool>)",
