@@ -8,6 +8,8 @@ pub enum Along {
     /// The edges of the states with the keys `state`, `state - 1` and so on: one strand for each option, all of one
     /// length. Those below `state` need not be reachable.
     States,
+    /// Likewise, of the states with the keys `state`, `state + 1` and so on.
+    RisingStates,
     /// The edges of the one state. The strands that make up an option are of one length, and stand for that many options.
     Options,
 }

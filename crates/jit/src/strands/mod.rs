@@ -66,9 +66,11 @@ impl Trace<'_> {
         let (first, fields) = self.program.entries[site];
         for (line, place) in self.lines[fields..].iter_mut().zip(&self.layout.placements[site]) {
             *line = Line::level(place.read(&[state]) as i64);
-            if along == Along::States && place.shift == 0 && place.width > 0 {
-                line.slope = if place.flipped { 1 } else { -1 };
-                self.extent.0 = 1 + (state & place.mask()).min(Extent::LONGEST as u64 - 1) as usize;
+            if along != Along::Options && place.shift == 0 && place.width > 0 {
+                let is_rising = along == Along::RisingStates;
+                line.slope = if place.flipped == is_rising { -1 } else { 1 };
+                let room = if is_rising { !state } else { state } & place.mask();
+                self.extent.0 = 1 + room.min(Extent::LONGEST as u64 - 1) as usize;
             }
             is_modest(*line).then_some(())?;
         }
@@ -104,7 +106,7 @@ impl Trace<'_> {
                     }
                 }
                 Action::Done => {
-                    self.settle(if along == Along::States { self.extent.0 } else { 1 });
+                    self.settle(if along == Along::Options { 1 } else { self.extent.0 });
                     return Some(node);
                 }
                 Action::Refuse => return None,

@@ -1,15 +1,11 @@
-//! Bounds for a component whose every cycle passes through one state, its hub.
-//!
-//! One sweep in postorder turns a guess `x` at the hub into its next value `F(x)`, which rises with `x` and no faster.
-//! So if `F(L) > L` and `F(U) < U`, each side can hold the other to that bound however long the play: the value lies
-//! between them under every rule for endless play. Newton's method finds such a pair in a few sweeps.
+//! A component whose every cycle passes through one state, its hub, as a function of the hub's value.
 
-use foregone_exact::Interval;
+use std::ops::Range;
+
+use foregone_exact::{Interval, vectorised};
 
 use super::{Blend, UNDERFLOW, is_known, moderate};
 use crate::Node;
-
-const MOST_SWEEPS: usize = 40;
 
 /// Where an option leads.
 #[derive(Clone, Copy)]
@@ -21,36 +17,44 @@ pub(crate) enum Link {
     Inner(u32, Interval),
 }
 
-#[derive(Clone, Copy)]
+/// How to compute a node.
+#[derive(Clone)]
 struct Gate {
     kind: Node,
-    /// Whether the choosers together can keep the play inside from here.
-    stays: bool,
-    /// The options that lead to it, up to 255.
-    readers: u8,
-    /// The wires up to its last.
-    end: usize,
+    /// Whether an option leaves the component.
+    leaks: bool,
+    /// The index of its signal.
+    to: u32,
+    wires: Range<u32>,
     /// Under chance, the mean of all that does not depend on the component. For a chooser, the best exit.
-    base: Interval,
+    base: Signal,
     /// Under chance, the relative error of the sum.
     error: f64,
 }
 
 #[derive(Clone, Copy)]
 struct Wire {
-    /// An index into the signals.
+    /// The index of a signal.
     from: u32,
-    /// For a chooser, how far the reward may be from `factor`.
-    radius: f32,
-    /// Under chance the probability, for a chooser the reward.
-    factor: f64,
+    /// All ones if that index moves along with a repeated gate.
+    moves: u32,
+    /// Under chance the probability, in both ends. For a chooser the reward.
+    factor: Interval,
 }
 
-/// The two ends of a node's value, and the slope of each as a function of that end of the hub's.
-#[derive(Clone, Copy, Default)]
-struct Signal {
-    value: [f64; 2],
-    slope: [f64; 2],
+/// Gates that are run again `times`, each time for the nodes `stride` further on.
+#[derive(Clone)]
+struct Repeat {
+    gates: Range<usize>,
+    stride: u32,
+    times: u32,
+}
+
+/// The two ends of a node's value, and then the slope of each as a function of that end of the hub's.
+pub(super) type Signal = [f64; 4];
+
+fn constant(value: Interval) -> Signal {
+    [value.low, value.high, 0.0, 0.0]
 }
 
 /// A node whose options are being added.
@@ -60,7 +64,6 @@ pub(crate) struct Draft {
     base: Blend,
     total: f64,
     count: u32,
-    staying: u32,
 }
 
 /// A stack of nodes, on which a search can build one component while those below wait.
@@ -68,36 +71,32 @@ pub(crate) struct Draft {
 pub(crate) struct Circuit {
     gates: Vec<Gate>,
     wires: Vec<Wire>,
-    /// The hub's guess, and then each node's result.
+    repeats: Vec<Repeat>,
+    /// The hub's guess, and then each node's result. Those past `len` are spare.
     signals: Vec<Signal>,
+    len: usize,
     /// The last hub's value, which is often close to the next one's.
-    guess: f64,
+    pub(super) guess: f64,
 }
 
 impl Circuit {
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.gates.len()
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.gates[..]) + size_of_val(&self.wires[..]) + size_of_val(&self.signals[..])
     }
 
     /// Forgets the nodes from `first` on.
     pub fn truncate(&mut self, first: usize) {
-        self.gates.truncate(first);
-        self.wires.truncate(self.first_wire(first));
-    }
-
-    fn first_wire(&self, gate: usize) -> usize {
-        gate.checked_sub(1).map_or(0, |before| self.gates[before].end)
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.gates.len() * (size_of::<Gate>() + size_of::<Signal>()) + size_of_val(&self.wires[..])
+        let Part { gate, repeat, .. } = self.part(first);
+        self.wires.truncate(self.gates.get(gate).map_or(self.wires.len(), |gate| gate.wires.start as usize));
+        self.gates.truncate(gate);
+        self.repeats.truncate(repeat);
+        self.len = first;
     }
 
     /// Begins the next node in postorder. The last of a component is its hub.
     #[inline(always)]
     pub fn begin(&self, kind: Node) -> Draft {
-        Draft { kind, first: self.wires.len(), base: Blend::EMPTY, total: 0.0, count: 0, staying: 0 }
+        Draft { kind, first: self.wires.len(), base: Blend::EMPTY, total: 0.0, count: 0 }
     }
 
     #[inline(always)]
@@ -108,129 +107,186 @@ impl Circuit {
             Link::Hub(reward) => (0, reward),
             Link::Inner(index, reward) => (index + 1, reward),
         };
-        node.staying += u32::from(self.gates.get_mut((from as usize).wrapping_sub(1)).is_none_or(|gate| {
-            gate.readers = gate.readers.saturating_add(1);
-            gate.stays
-        }));
-        let mut wire = Wire { from, radius: 0.0, factor: if node.kind == Node::Chance { weight } else { 0.0 } };
-        if reward != Interval::ZERO {
-            let reward = moderate(reward);
-            if node.kind == Node::Chance || !is_known(reward) {
-                node.base.add(weight, reward);
-            } else if reward.low == reward.high {
-                wire.factor = reward.low;
-            } else {
-                (wire.factor, wire.radius) = (reward.low, ((reward.high - reward.low) as f32).next_up());
-            }
+        let is_chance = node.kind == Node::Chance;
+        if reward != Interval::ZERO && (is_chance || !is_known(moderate(reward))) {
+            node.base.add(weight, moderate(reward));
         }
-        self.wires.push(wire);
+        self.wires.push(Wire { from, moves: 0, factor: if is_chance { Interval::point(weight) } else { reward } });
     }
 
     #[inline(always)]
-    pub fn end(&mut self, Draft { kind, first, base, total, count, staying }: Draft) {
-        let (base, stays) = if kind == Node::Chance {
+    pub fn end(&mut self, Draft { kind, first, base, total, count }: Draft) {
+        let base = if kind == Node::Chance {
             let scale = 1.0 / total;
-            self.wires[first..].iter_mut().for_each(|wire| wire.factor *= scale);
-            (base.share(total, count), staying == count)
+            self.wires[first..].iter_mut().for_each(|wire| wire.factor = Interval::point(wire.factor.low * scale));
+            base.share(total, count)
         } else {
-            (base.finish(kind), staying > 0)
+            base.finish(kind)
         };
-        self.gates.push(Gate {
-            kind,
-            stays,
-            readers: 0,
-            end: self.wires.len(),
-            base,
-            error: f64::from(count + 4) * f64::EPSILON,
-        });
+        self.grow(1);
+        let (wires, error) = (first as u32..self.wires.len() as u32, f64::from(count + 4) * f64::EPSILON);
+        self.gates.push(Gate { kind, leaks: wires.len() < count as usize, to: self.len as u32, wires, base: constant(base), error });
     }
 
-    /// How many options lead to a node, up to 255.
-    #[inline]
-    pub fn readers(&self, node: usize) -> u8 {
-        self.gates[node].readers
-    }
-
-    /// Whether some strategies never leave the last component.
-    pub fn can_be_endless(&self) -> bool {
-        self.gates.last().is_some_and(|hub| hub.stays)
-    }
-
-    /// Solves the component of the nodes from `first` on. Returns whether it proved finite bounds for them all.
-    pub fn solve(&mut self, first: usize) -> bool {
-        let is_sound = |gate: &Gate| match gate.kind {
-            Node::Chance => is_known(moderate(gate.base)),
-            Node::Max | Node::Min => is_known(gate.base),
-            _ => false,
-        };
-        if !self.gates[first..].iter().all(is_sound) {
-            return false;
+    #[inline(always)]
+    fn grow(&mut self, nodes: usize) {
+        self.len += nodes;
+        if self.signals.len() <= self.len {
+            self.signals.resize(self.len + 1, Signal::default());
         }
-        self.signals.resize(self.signals.len().max(self.gates.len() + 1), Signal::default());
-        let mut hub = [self.guess; 2];
-        for _ in 0..MOST_SWEEPS {
-            let Signal { value, slope } = self.sweep(first, hub);
-            let leak = slope.map(|slope| if slope < 1.0 { 1.0 - slope } else { 1.0 });
-            let fixed = [0, 1].map(|end| hub[end] + (value[end] - hub[end]) / leak[end]);
-            // A sweep's own noise is within the width that it adds, so a share of that width is margin enough.
-            let noise = 4.0 * f64::EPSILON * (fixed[0].abs() + fixed[1].abs()) + UNDERFLOW;
-            let margin = leak.map(|leak| noise / leak);
-            let is_close = |end: usize| (hub[end] - fixed[end]).abs() <= 4.0 * margin[end];
-            if value[0] > hub[0] && value[1] < hub[1] && is_close(0) && is_close(1) {
-                self.guess = value[0];
-                // An option that leads to the hub is judged by the bounds that it was swept with.
-                self.signals[self.gates.len()].value = hub;
-                return (first..self.gates.len()).all(|node| is_known(moderate(self.value(node))));
-            }
-            hub = [fixed[0] - margin[0], fixed[1] + margin[1]];
+    }
+
+    /// Adds the last `stride` nodes `times` more. Links to the nodes from `moving` on move along. The first `leaves` of
+    /// the nodes have exits only, and their copies get the `values` instead.
+    #[inline(always)]
+    pub fn repeat(&mut self, Pattern { stride, leaves, moving, times }: Pattern, values: impl Iterator<Item = Interval>) {
+        let (gates, first) = (self.gates.len() - (stride - leaves) as usize..self.gates.len(), self.len + 1);
+        for gate in &self.gates[gates.clone()] {
+            let wires = &mut self.wires[gate.wires.start as usize..gate.wires.end as usize];
+            wires.iter_mut().filter(|wire| wire.from > moving).for_each(|wire| wire.moves = u32::MAX);
+            // The latest signal is waited for least if it is needed last.
+            wires.sort_by_key(|wire| wire.from);
         }
-        false
+        self.repeats.push(Repeat { gates, stride, times });
+        self.grow(stride as usize * times as usize);
+        let (mut copy, mut leaf) = (first, 0);
+        for value in values {
+            self.signals[copy + leaf] = constant(value);
+            (copy, leaf) = if leaf + 1 == leaves as usize { (copy + stride as usize, 0) } else { (copy, leaf + 1) };
+        }
     }
 
     /// The bounds of a node, once [`Circuit::solve`] has succeeded.
     #[inline]
     pub fn value(&self, node: usize) -> Interval {
-        let [low, high] = self.signals[node + 1].value;
-        Interval { low, high }
+        Interval { low: self.signals[node + 1][0], high: self.signals[node + 1][1] }
     }
 
-    /// The first end is rounded down throughout, and the second up.
-    fn sweep(&mut self, first: usize, hub: [f64; 2]) -> Signal {
-        const OUTWARD: [f64; 2] = [-1.0, 1.0];
-        let mut start = self.first_wire(first);
-        let signals = &mut self.signals[..];
-        signals[0] = Signal { value: hub, slope: [1.0; 2] };
-        for (index, gate) in (first..).zip(&self.gates[first..]) {
-            let wires = &self.wires[std::mem::replace(&mut start, gate.end)..gate.end];
-            let mut out = Signal { value: [gate.base.low, gate.base.high], slope: [0.0; 2] };
-            if gate.kind == Node::Chance {
-                let mut size = out.value.map(f64::abs);
-                for wire in wires {
-                    let input = signals[wire.from as usize];
-                    let term = input.value.map(|value| wire.factor * value);
-                    out.value = [0, 1].map(|end| out.value[end] + term[end]);
-                    size = [0, 1].map(|end| size[end] + term[end].abs());
-                    out.slope = [0, 1].map(|end| out.slope[end] + wire.factor * input.slope[end]);
-                }
-                out.value = [0, 1].map(|end| out.value[end] + OUTWARD[end] * (size[end] * gate.error + UNDERFLOW));
-            } else {
-                let sign = if gate.kind == Node::Max { 1.0 } else { -1.0 };
-                for wire in wires {
-                    let mut input = signals[wire.from as usize];
-                    if wire.factor != 0.0 || wire.radius != 0.0 {
-                        let reward = Interval::around(wire.factor, wire.radius.into());
-                        let sum = reward + Interval { low: input.value[0], high: input.value[1] };
-                        input.value = [sum.low, sum.high];
-                    }
-                    for end in 0..2 {
-                        if sign * input.value[end] > sign * out.value[end] {
-                            (out.value[end], out.slope[end]) = (input.value[end], input.slope[end]);
-                        }
-                    }
-                }
-            }
-            signals[index + 1] = out;
+    /// The nodes from `first` on.
+    pub(super) fn part(&self, first: usize) -> Part {
+        let gate = self.gates.iter().rposition(|gate| gate.to as usize <= first).map_or(0, |before| before + 1);
+        let repeat = self.repeats.iter().rposition(|repeat| repeat.gates.end <= gate).map_or(0, |before| before + 1);
+        Part { node: first, gate, repeat }
+    }
+
+    /// Whether a sweep's rounding is accounted for.
+    pub(super) fn is_sound(&self, part: Part) -> bool {
+        self.gates[part.gate..].iter().all(|&Gate { kind, base: [low, high, ..], .. }| match kind {
+            Node::Chance => is_known(moderate(Interval { low, high })),
+            Node::Max | Node::Min => low <= high,
+            _ => false,
+        })
+    }
+
+    /// Gives the hub its bounds, and says whether every node has finite ones.
+    pub(super) fn settle(&mut self, part: Part, hub: [f64; 2]) -> bool {
+        self.signals[self.len][..2].copy_from_slice(&hub);
+        let is_finite = |&[low, high, ..]: &Signal| is_known(moderate(Interval { low, high }));
+        self.signals[part.node + 1..=self.len].iter().fold(true, |all, signal| all & is_finite(signal))
+    }
+
+    /// Whether both sides have choices in the component of the nodes from `first` on, and together can stay in it.
+    pub fn can_be_stalled(&self, first: usize) -> bool {
+        let part = self.part(first);
+        let choices = self.gates[part.gate..].iter().filter(|gate| gate.wires.len() + usize::from(gate.leaks) > 1);
+        if ![Node::Max, Node::Min].iter().all(|&kind| choices.clone().any(|gate| gate.kind == kind)) {
+            return false;
         }
-        signals[self.gates.len()]
+        let mut stays = vec![false; self.len + 1 - first];
+        each_gate(&self.gates, &self.repeats, part, |gate, shift| {
+            let wires = &self.wires[gate.wires.start as usize..gate.wires.end as usize];
+            let mut options = wires.iter().map(|wire| wire.from == 0 || stays[wire.source(shift) - first]);
+            stays[(gate.to + shift) as usize - first] =
+                if gate.kind == Node::Chance { !gate.leaks && options.all(|it| it) } else { options.any(|it| it) };
+        });
+        stays[self.len - first]
+    }
+
+    /// The hub's next value. The first end is rounded down throughout, and the second up.
+    pub(super) fn sweep(&mut self, part: Part, hub: [f64; 2]) -> Signal {
+        let Self { gates, wires, repeats, signals, .. } = self;
+        let (wires, signals) = (&wires[..], &mut signals[..]);
+        signals[0] = [hub[0], hub[1], 1.0, 1.0];
+        vectorised(
+            #[inline(always)]
+            || {
+                each_gate(
+                    gates,
+                    repeats,
+                    part,
+                    #[inline(always)]
+                    |gate, shift| {
+                        let wires = wires[gate.wires.start as usize..gate.wires.end as usize].iter();
+                        let inputs = wires.map(|wire| (wire.factor, signals[wire.source(shift)]));
+                        signals[(gate.to + shift) as usize] = gate.output(inputs);
+                    },
+                );
+            },
+        );
+        self.signals[self.len]
+    }
+}
+
+/// How the last nodes of a [`Circuit`] are repeated.
+#[derive(Clone, Copy)]
+pub(crate) struct Pattern {
+    pub stride: u32,
+    pub leaves: u32,
+    pub moving: u32,
+    pub times: u32,
+}
+
+/// Where the last component begins.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    node: usize,
+    gate: usize,
+    repeat: usize,
+}
+
+/// Visits the nodes that have a gate, in order, each with how far it is from the gate's own.
+#[inline(always)]
+fn each_gate(gates: &[Gate], repeats: &[Repeat], part: Part, mut visit: impl FnMut(&Gate, u32)) {
+    let (mut next, last) = (part.gate, Repeat { gates: gates.len()..gates.len(), stride: 0, times: 0 });
+    for repeat in repeats[part.repeat..].iter().chain([&last]) {
+        let mut run = &gates[std::mem::replace(&mut next, repeat.gates.end)..repeat.gates.end];
+        for time in 0..repeat.times + 1 {
+            for gate in run {
+                visit(gate, time * repeat.stride);
+            }
+            run = &gates[repeat.gates.clone()];
+        }
+    }
+}
+
+impl Wire {
+    #[inline(always)]
+    fn source(&self, shift: u32) -> usize {
+        (self.from + (shift & self.moves)) as usize
+    }
+}
+
+impl Gate {
+    #[inline(always)]
+    fn output(&self, inputs: impl Iterator<Item = (Interval, Signal)>) -> Signal {
+        use std::array::from_fn;
+        let mut out = self.base;
+        if self.kind == Node::Chance {
+            const OUTWARD: Signal = [-1.0, 1.0, 0.0, 0.0];
+            let mut size = out.map(f64::abs);
+            for (probability, input) in inputs {
+                let term = input.map(|lane| probability.low * lane);
+                (out, size) = (from_fn(|lane| out[lane] + term[lane]), from_fn(|lane| size[lane] + term[lane].abs()));
+            }
+            return from_fn(|lane| out[lane] + OUTWARD[lane] * (size[lane] * self.error + UNDERFLOW));
+        }
+        for (reward, mut input) in inputs {
+            if reward != Interval::ZERO {
+                Interval { low: input[0], high: input[1] } = reward + Interval { low: input[0], high: input[1] };
+            }
+            let (less, more) = if self.kind == Node::Max { (out, input) } else { (input, out) };
+            out = from_fn(|lane| if less[lane % 2] < more[lane % 2] { input[lane] } else { out[lane] });
+        }
+        out
     }
 }

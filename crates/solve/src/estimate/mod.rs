@@ -4,8 +4,9 @@
 //! infinities, give [`UNKNOWN`], which spreads to everything computed from it.
 
 mod circuit;
+mod hub;
 
-pub(crate) use circuit::{Circuit, Link};
+pub(crate) use circuit::{Circuit, Link, Pattern};
 use dashu_int::UBig;
 use foregone_exact::Interval;
 

@@ -29,7 +29,8 @@ impl<S: Pod + PartialEq + Send + Sync> Slot for S {}
 pub(crate) struct Store<'a, S> {
     layout: Layout<'a, S>,
     len: usize,
-    removed: usize,
+    /// The keys that it had when it moved to its layout.
+    moved: usize,
     budget: &'a Budget,
 }
 
@@ -53,13 +54,7 @@ impl<'a, S: Slot> Store<'a, S> {
             1 => Layout::Pages(Pages::new(LARGE_PAGE, budget)),
             _ => Layout::Table(Table::new(width, 0, budget)?),
         };
-        Ok(Self { layout, len: 0, removed: 0, budget })
-    }
-
-    /// How many keys have been inserted.
-    #[inline]
-    pub fn met(&self) -> usize {
-        self.len + self.removed
+        Ok(Self { layout, len: 0, moved: 0, budget })
     }
 
     #[inline(always)]
@@ -126,31 +121,12 @@ impl<'a, S: Slot> Store<'a, S> {
         }
     }
 
-    /// Changes the value of a key that has one.
-    #[inline(always)]
-    pub fn replace(&mut self, key: &[u64], value: S) {
-        match &mut self.layout {
-            Layout::Pages(pages) => _ = pages.replace(key[0], value),
-            Layout::Table(table) => table.replace(key, value),
-        }
-    }
-
-    /// Forgets a key that has a value.
-    #[inline(always)]
-    pub fn remove(&mut self, key: &[u64]) {
-        match &mut self.layout {
-            Layout::Pages(pages) => pages.remove(key[0]),
-            Layout::Table(table) => table.remove(key),
-        }
-        (self.len, self.removed) = (self.len - 1, self.removed + 1);
-    }
-
     #[inline(never)]
     fn make_room(&mut self, key: &[u64]) -> Result<(), Stopped> {
-        // Small pages get credit for every key that has passed through them, or is still to be moved there.
+        // Small pages get credit for the keys that are still to be moved there.
         let is_small = matches!(&self.layout, Layout::Pages(pages) if pages.bits() == SMALL_PAGE);
         let tolerable = TOLERATED.min(self.budget.memory() / 8)
-            + Self::BYTES_PER_KEY * if is_small { self.met() } else { self.len };
+            + Self::BYTES_PER_KEY * self.len.max(if is_small { self.moved } else { 0 });
         if let Layout::Pages(pages) = &mut self.layout
             && pages.bytes() <= tolerable
         {
@@ -163,7 +139,7 @@ impl<'a, S: Slot> Store<'a, S> {
             }
             _ => Layout::Table(Table::new(key.len(), self.len, self.budget)?),
         };
-        let mut moved = Self { layout, len: 0, removed: self.met(), budget: self.budget };
+        let mut moved = Self { layout, len: 0, moved: self.len, budget: self.budget };
         self.try_for_each(|key, value| {
             if moved.len.is_multiple_of(1 << 16) && self.budget.is_stopped() {
                 return Err(Stopped);
@@ -217,6 +193,11 @@ fn mix(word: u64) -> u64 {
     (product as u64 ^ (product >> 64) as u64).wrapping_mul(GOLDEN)
 }
 
+#[inline(always)]
+pub(crate) fn hash(key: &[u64]) -> u64 {
+    key.iter().fold(0, |hash, &word| mix(hash ^ word))
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashMap;
@@ -233,14 +214,8 @@ mod tests {
                 let number = random.u64(..150_000);
                 let key = vec![number << spread | number >> 3 & 8; width];
                 assert_eq!(store.get(&key), map.get(&key).copied());
-                if store.get_or_insert(&key, value).unwrap().is_some() {
-                    store.replace(&key, value);
-                }
-                map.insert(key.clone(), value);
-                if value % 5 == 0 {
-                    store.remove(&key);
-                    map.remove(&key);
-                }
+                assert_eq!(store.get_or_insert(&key, value).unwrap(), map.get(&key).copied());
+                map.entry(key).or_insert(value);
             }
             assert_eq!(store.len, map.len());
             assert!(store.sample().len() > SAMPLE / 2 && store.sample().iter().all(|key| map.contains_key(key)));

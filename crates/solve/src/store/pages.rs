@@ -18,12 +18,10 @@ struct Entry {
     high: u64,
     offset: u32,
     chunk: u16,
-    /// The values in the page.
-    live: u16,
 }
 
 /// No key has these high bits, since at least one bit is shifted out.
-const VACANT: Entry = Entry { high: u64::MAX, offset: 0, chunk: 0, live: 0 };
+const VACANT: Entry = Entry { high: u64::MAX, offset: 0, chunk: 0 };
 
 pub(super) struct Pages<'a, S> {
     bits: u32,
@@ -33,8 +31,6 @@ pub(super) struct Pages<'a, S> {
     chunks: Vec<Zeroed<'a, S>>,
     /// The slots given out from the last chunk.
     used: usize,
-    /// Pages that were emptied.
-    free: Vec<Entry>,
     /// The last keys whose entries were prefetched, and how many there have been.
     fetching: ([u64; STAGE], usize),
     budget: &'a Budget,
@@ -50,7 +46,6 @@ impl<'a, S: Slot> Pages<'a, S> {
             pages: 0,
             chunks: Vec::new(),
             used: 0,
-            free: Vec::new(),
             fetching: Default::default(),
             budget,
             claim,
@@ -83,17 +78,17 @@ impl<'a, S: Slot> Pages<'a, S> {
         }
     }
 
-    /// The index of the key's entry, the chunk of its slot and its index there.
+    /// The chunk of the key's slot, and its index there.
     #[inline(always)]
-    fn place(&self, key: u64) -> Option<(usize, usize, usize)> {
+    fn place(&self, key: u64) -> Option<(usize, usize)> {
         let index = self.find(key >> self.bits).ok()?;
         let entry = &self.directory[index];
-        Some((index, entry.chunk.into(), entry.offset as usize + (key & !(u64::MAX << self.bits)) as usize))
+        Some((entry.chunk.into(), entry.offset as usize + (key & !(u64::MAX << self.bits)) as usize))
     }
 
     #[inline(always)]
     fn slot(&self, key: u64) -> Option<&S> {
-        self.place(key).map(|(_, chunk, offset)| &self.chunks[chunk][offset])
+        self.place(key).map(|(chunk, offset)| &self.chunks[chunk][offset])
     }
 
     #[inline(always)]
@@ -125,45 +120,13 @@ impl<'a, S: Slot> Pages<'a, S> {
 
     #[inline(always)]
     pub fn get_or_insert(&mut self, key: u64, value: S) -> Result<Option<S>, Full> {
-        let (index, chunk, offset) = self.place(key).ok_or(Full)?;
+        let (chunk, offset) = self.place(key).ok_or(Full)?;
         let slot = &mut self.chunks[chunk][offset];
         let found = slot.present();
         if found.is_none() {
             *slot = value;
-            self.directory[index].live += 1;
         }
         Ok(found)
-    }
-
-    /// The key is present. Returns the index of its entry.
-    #[inline(always)]
-    pub fn replace(&mut self, key: u64, value: S) -> usize {
-        let (index, chunk, offset) = self.place(key).expect("the key is present");
-        self.chunks[chunk][offset] = value;
-        index
-    }
-
-    /// The key is present.
-    #[inline(always)]
-    pub fn remove(&mut self, key: u64) {
-        let index = self.replace(key, S::zeroed());
-        self.directory[index].live -= 1;
-        if self.directory[index].live == 0 {
-            self.free_page(index);
-        }
-    }
-
-    /// The entries that follow are entered again, since a search for them may have passed this one.
-    fn free_page(&mut self, mut index: usize) {
-        self.free.push(std::mem::replace(&mut self.directory[index], VACANT));
-        self.pages -= 1;
-        loop {
-            index = (index + 1) & (self.directory.len() - 1);
-            match std::mem::replace(&mut self.directory[index], VACANT) {
-                Entry { high: u64::MAX, .. } => return,
-                entry => self.enter(entry),
-            }
-        }
     }
 
     /// The key has no page yet.
@@ -174,7 +137,7 @@ impl<'a, S: Slot> Pages<'a, S> {
             let entries = std::mem::replace(&mut self.directory, larger);
             entries.into_iter().filter(|entry| entry.high != VACANT.high).for_each(|entry| self.enter(entry));
         }
-        let page = self.free.pop().map_or_else(|| self.fresh_page(), Ok)?;
+        let page = self.fresh_page()?;
         self.enter(Entry { high: key >> self.bits, ..page });
         self.pages += 1;
         Ok(())

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use foregone_exact::Stopped;
 
 use super::zeroed::{Zeroed, prefetch};
-use super::{Full, Slot, mix};
+use super::{Full, Slot, hash};
 use crate::Budget;
 
 pub(super) struct Table<'a, S> {
@@ -39,7 +39,7 @@ impl<'a, S: Slot> Table<'a, S> {
     /// The first word of the row where a search for `key` begins.
     #[inline(always)]
     fn home(&self, key: &[u64]) -> usize {
-        (key.iter().fold(0, |hash, &word| mix(hash ^ word)) >> self.shift) as usize * self.stride()
+        (hash(key) >> self.shift) as usize * self.stride()
     }
 
     #[inline(always)]
@@ -89,27 +89,6 @@ impl<'a, S: Slot> Table<'a, S> {
             self.write(start, value);
         }
         Ok(found)
-    }
-
-    /// The key is present.
-    #[inline]
-    pub fn replace(&mut self, key: &[u64], value: S) {
-        self.write(self.find(key).0, value);
-    }
-
-    /// The key is present. Later rows move up if a search for them would stop at the gap.
-    pub fn remove(&mut self, key: &[u64]) {
-        let (mut gap, stride) = (self.find(key).0, self.stride());
-        let mut start = self.next(gap);
-        while Self::value(&self.words[start + self.width..]).is_some() {
-            let behind = |from: usize| if from <= start { start - from } else { start + self.words.len() - from };
-            if behind(self.home(&self.words[start..][..self.width])) >= behind(gap) {
-                self.words.copy_within(start..start + stride, gap);
-                gap = start;
-            }
-            start = self.next(start);
-        }
-        self.write(gap, S::zeroed());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u64], S)> {

@@ -2,12 +2,12 @@
 
 use foregone_exact::Interval;
 
-use super::backward::{Mark, Valuer};
+use super::backward::{Target, Term, Valuer};
 use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
-use crate::estimate::{self, Blend, Circuit, Link, UNDERFLOW, UNKNOWN, is_known};
+use crate::estimate::{self, Blend, Circuit, Link, Pattern, UNDERFLOW, UNKNOWN, is_known};
 use crate::graph::bits_for;
-use crate::{Edge, Game, Kind, Line, Node, Number, Quantity, Step, Value};
+use crate::{Budget, Game, Kind, Line, Node, Number, Quantity, Value};
 
 pub(super) struct Doubles<'g, G> {
     game: &'g G,
@@ -57,10 +57,10 @@ impl<'g, G: Game> Doubles<'g, G> {
 
     /// Unknown where the answer needs more than a value: for a draw, and for a count's reward on the way.
     #[inline(always)]
-    fn reward(&mut self, edge: Edge) -> Interval {
-        match (edge.reward(0), self.kind, edge.step()) {
-            (Number::ZERO, ..) | (.., Step::Reject) => Interval::ZERO,
-            (Number::ONE, Kind::Duel, _) | (_, Kind::Count, Step::Goto) => UNKNOWN,
+    fn reward(&mut self, term: Term) -> Interval {
+        match (term.reward, self.kind, term.ends) {
+            (Number::ZERO, ..) => Interval::ZERO,
+            (Number::ONE, Kind::Duel, _) | (_, Kind::Count, false) => UNKNOWN,
             (reward, ..) => self.number(reward),
         }
     }
@@ -71,99 +71,62 @@ impl<'g, G: Game> Doubles<'g, G> {
     }
 }
 
-/// A state is kept once its component is solved if that has fewer states than this, or if so many of them lead to it.
-const SMALL_COMPONENT: usize = 32;
-const POPULAR: u8 = 12;
-
-/// The low end is stored inverted, so that zero bits are a NaN. Two more NaNs are the marks.
-const OPEN: u64 = 1;
-const WAITING: u64 = 2;
-
-#[inline(always)]
-fn pack(value: Interval) -> [u64; 2] {
-    [!value.low.to_bits(), value.high.to_bits()]
-}
-
-#[inline(always)]
-fn unpack([low, high]: [u64; 2]) -> Interval {
-    Interval { low: f64::from_bits(!low), high: f64::from_bits(high) }
-}
-
 impl<G: Game> Valuer for Doubles<'_, G> {
-    type Slot = [u64; 2];
+    type Value = Interval;
 
+    const END: Interval = Interval::ZERO;
     const CYCLES: bool = true;
 
-    fn end(&self) -> [u64; 2] {
-        pack(Interval::ZERO)
-    }
-
     #[inline(always)]
-    fn pack(mark: Mark) -> [u64; 2] {
-        match mark {
-            Mark::Open(depth) => [OPEN, depth.into()],
-            Mark::Waiting(index) => [WAITING, index.into()],
-            Mark::Valued => unreachable!("a value is packed with its bounds"),
-        }
-    }
-
-    #[inline(always)]
-    fn mark(slot: [u64; 2]) -> Mark {
-        match slot {
-            [OPEN, depth] => Mark::Open(depth as u32),
-            [WAITING, index] => Mark::Waiting(index as u32),
-            _ => Mark::Valued,
-        }
-    }
-
-    #[inline(always)]
-    fn value<'e>(&mut self, kind: Node, options: impl Iterator<Item = (Edge<'e>, [u64; 2])>) -> Option<[u64; 2]> {
+    fn value(&mut self, kind: Node, options: impl Iterator<Item = (Term, Interval)>) -> Option<Interval> {
         let mut blend = Blend::EMPTY;
-        for (edge, slot) in options {
-            blend.add(self.weight(edge.weight()), estimate::plus(self.reward(edge), unpack(slot)));
+        for (term, later) in options {
+            blend.add(self.weight(term.weight), estimate::plus(self.reward(term), later));
         }
         let value = blend.finish(kind);
         // In a duel, the infinities of a player without options become a loss.
         let clamp = |end: f64| if self.kind == Kind::Duel { end.clamp(0.0, 2.0) } else { end };
-        is_known(value).then(|| pack(Interval { low: clamp(value.low), high: clamp(value.high) }))
+        is_known(value).then(|| Interval { low: clamp(value.low), high: clamp(value.high) })
     }
 
     #[inline(always)]
-    fn defer<'e>(&mut self, kind: Node, options: impl Iterator<Item = (Edge<'e>, [u64; 2])>) {
+    fn defer(&mut self, kind: Node, options: impl Iterator<Item = (Term, Target<Interval>)>) {
         let mut node = self.circuit.begin(kind);
-        for (edge, slot) in options {
-            let (weight, reward) = (self.weight(edge.weight()), self.reward(edge));
-            let link = match Self::mark(slot) {
-                Mark::Valued => Link::Exit(estimate::plus(reward, unpack(slot))),
-                Mark::Open(_) => Link::Hub(reward),
-                Mark::Waiting(index) => Link::Inner(index, reward),
+        for (term, target) in options {
+            let (weight, reward) = (self.weight(term.weight), self.reward(term));
+            let link = match target {
+                Target::Valued(later) => Link::Exit(estimate::plus(reward, later)),
+                Target::Hub => Link::Hub(reward),
+                Target::Waiting(index) => Link::Inner(index, reward),
             };
             self.circuit.add(&mut node, weight, link);
         }
         self.circuit.end(node);
     }
 
-    #[inline]
-    fn close(&mut self, first: usize, mut done: impl FnMut(usize, Option<[u64; 2]>)) -> Option<[u64; 2]> {
-        if self.circuit.can_be_endless() || !self.circuit.solve(first) {
+    fn repeat(&mut self, pattern: Pattern, leaves: impl Iterator<Item = (Term, Interval)>) {
+        let mut circuit = std::mem::take(&mut self.circuit);
+        circuit.repeat(pattern, leaves.map(|(term, later)| estimate::plus(self.reward(term), later)));
+        self.circuit = circuit;
+    }
+
+    fn close(&mut self, first: usize, kept: &[u32], values: &mut Vec<Interval>, budget: &Budget) -> Option<()> {
+        self.circuit.solve(first, budget).then_some(())?;
+        // The bounds prove that best play ends, unless two opponents would both be content to stall.
+        let hub = self.circuit.value(kept[0] as usize);
+        if (self.kind != Kind::Duel || (hub.low..=hub.high).contains(&1.0)) && self.circuit.can_be_stalled(first) {
             return None;
         }
-        let last = self.circuit.len() - 1;
-        for node in first..last {
-            let is_kept = last - first < SMALL_COMPONENT || self.circuit.readers(node) >= POPULAR;
-            done(node, is_kept.then(|| pack(self.circuit.value(node))));
-        }
-        let hub = self.circuit.value(last);
+        values.extend(kept.iter().map(|&node| self.circuit.value(node as usize)));
         self.circuit.truncate(first);
-        Some(pack(hub))
+        Some(())
     }
 
     fn bytes(&self) -> usize {
         self.circuit.bytes()
     }
 
-    fn found(&self, slot: [u64; 2]) -> Option<Found> {
-        let Interval { low, high } = unpack(slot);
+    fn found(&self, Interval { low, high }: Interval) -> Option<Found> {
         match self.kind {
             Kind::Duel if low == high && (low == 0.0 || low == 2.0) => Some(Found::Whole(low as i128)),
             Kind::Duel if low > UNDERFLOW && high < 2.0 => self.checked(Interval { low: low / 2.0, high: high / 2.0 }),

@@ -1,9 +1,9 @@
 //! Games without chance, and counts, while their values are small integers.
 
 use super::Found;
-use super::backward::{Mark, Valuer};
+use super::backward::{Term, Valuer};
 use super::forward::Flow;
-use crate::{Edge, Game, Kind, Node, Number, Step};
+use crate::{Game, Kind, Node, Number};
 
 #[derive(Clone)]
 pub(super) struct Integers {
@@ -16,37 +16,23 @@ impl Integers {
     }
 }
 
-/// A slot is a value and then a one bit, or this.
-const OPEN: i64 = 2;
-
 impl Valuer for Integers {
-    type Slot = i64;
+    type Value = i64;
 
-    fn end(&self) -> i64 {
-        1
-    }
-
-    fn pack(_: Mark) -> i64 {
-        OPEN
-    }
+    const END: i64 = 0;
 
     #[inline(always)]
-    fn mark(slot: i64) -> Mark {
-        if slot == OPEN { Mark::Open(0) } else { Mark::Valued }
-    }
-
-    #[inline(always)]
-    fn value<'e>(&mut self, kind: Node, options: impl Iterator<Item = (Edge<'e>, i64)>) -> Option<i64> {
+    fn value(&mut self, kind: Node, options: impl Iterator<Item = (Term, i64)>) -> Option<i64> {
         let mut value: Option<i64> = None;
-        for (edge, slot) in options.filter(|(edge, _)| edge.step() != Step::Reject) {
-            let reward = edge.reward(0).get().ok()?;
-            if self.kind == Kind::Count && reward != 0 && edge.step() == Step::Goto {
+        for (term, later) in options {
+            let reward = term.reward.get().ok()?;
+            if self.kind == Kind::Count && reward != 0 && !term.ends {
                 return None;
             }
-            let option = reward + (slot >> 1);
+            let option = reward.checked_add(later)?;
             value = Some(match (kind, value) {
                 (Node::Each | Node::Sum, _) => {
-                    option.checked_mul(edge.weight().get().ok()?)?.checked_add(value.unwrap_or(0))?
+                    option.checked_mul(term.weight.get().ok()?)?.checked_add(value.unwrap_or(0))?
                 }
                 (_, None) => option,
                 (Node::Max, Some(best)) => best.max(option),
@@ -59,11 +45,11 @@ impl Valuer for Integers {
             (_, Node::Min) => Some(2),
             _ => Some(0),
         };
-        Some(value.or(without_options)?.checked_mul(2)? + 1)
+        value.or(without_options)
     }
 
-    fn found(&self, slot: i64) -> Option<Found> {
-        Some(Found::Whole((slot >> 1).into()))
+    fn found(&self, value: i64) -> Option<Found> {
+        Some(Found::Whole(value.into()))
     }
 }
 

@@ -3,10 +3,10 @@
 use dashu_int::UBig;
 use foregone_exact::{Modulus, residue};
 
-use super::backward::{Mark, Valuer};
+use super::backward::{Term, Valuer};
 use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
-use crate::{Edge, Game, Kind, Line, Node, Number, Quantity, Step, Value};
+use crate::{Game, Kind, Line, Node, Number, Quantity, Value};
 
 const CACHED_INVERSES: usize = 1 << 12;
 
@@ -44,9 +44,9 @@ impl<'g, G: Game> Residues<'g, G> {
         }
     }
 
-    /// Whether a residue and its mark fit a slot of the backward pass.
+    /// Whether a residue fits a value of the backward pass.
     pub fn fits(modulus: Modulus) -> bool {
-        modulus.get() <= u64::from(u32::MAX - FIRST_VALUE)
+        modulus.get() <= u64::from(u32::MAX)
     }
 
     fn residue(&mut self, number: Number) -> Option<u64> {
@@ -89,42 +89,28 @@ impl<'g, G: Game> Residues<'g, G> {
     }
 }
 
-/// A slot below this is empty or open.
-const FIRST_VALUE: u32 = 2;
-
 impl<G: Game> Valuer for Residues<'_, G> {
-    type Slot = u32;
+    type Value = u32;
 
-    fn end(&self) -> u32 {
-        FIRST_VALUE
-    }
-
-    fn pack(_: Mark) -> u32 {
-        1
-    }
+    const END: u32 = 0;
 
     #[inline(always)]
-    fn mark(slot: u32) -> Mark {
-        if slot < FIRST_VALUE { Mark::Open(0) } else { Mark::Valued }
-    }
-
-    #[inline(always)]
-    fn value<'e>(&mut self, kind: Node, options: impl Iterator<Item = (Edge<'e>, u32)>) -> Option<u32> {
+    fn value(&mut self, kind: Node, options: impl Iterator<Item = (Term, u32)>) -> Option<u32> {
         let (mut sum, mut total) = (0, 0);
-        for (edge, slot) in options {
-            let mut value = u64::from(slot - FIRST_VALUE);
-            if edge.reward(0) != Number::ZERO && edge.step() != Step::Reject {
-                let is_plain = !self.is_count || edge.step() == Step::Return;
-                value = self.modulus.add(value, self.residue(edge.reward(0)).filter(|_| is_plain)?);
+        for (term, later) in options {
+            let mut value = u64::from(later);
+            if term.reward != Number::ZERO {
+                let is_plain = !self.is_count || term.ends;
+                value = self.modulus.add(value, self.residue(term.reward).filter(|_| is_plain)?);
             }
-            let (product, weight) = (self.product(edge.weight(), value)?, self.product(edge.weight(), 1)?);
+            let (product, weight) = (self.product(term.weight, value)?, self.product(term.weight, 1)?);
             (sum, total) = (self.add(sum, product), self.add(total, weight));
         }
-        Some(self.divide(sum, kind, total)? as u32 + FIRST_VALUE)
+        Some(self.divide(sum, kind, total)? as u32)
     }
 
-    fn found(&self, slot: u32) -> Option<Found> {
-        Some(Found::Value(Value::Residue((slot - FIRST_VALUE).into())))
+    fn found(&self, value: u32) -> Option<Found> {
+        Some(Found::Value(Value::Residue(value.into())))
     }
 }
 

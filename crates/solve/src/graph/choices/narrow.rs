@@ -117,7 +117,7 @@ impl Estimates<'_> {
                 break;
             }
         }
-        if has_one_hub && circuit.solve(0) {
+        if has_one_hub && circuit.solve(0, self.graph.budget) {
             nodes.iter().enumerate().for_each(|(place, &node)| self.values[node as usize] = circuit.value(place));
             nodes.iter().for_each(|&node| self.choose(node));
         } else {
