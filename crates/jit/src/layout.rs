@@ -27,6 +27,7 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    #[inline]
     pub(crate) fn mask(self) -> u64 {
         u64::MAX.checked_shr(64 - self.width).unwrap_or(0)
     }

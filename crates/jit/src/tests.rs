@@ -147,11 +147,12 @@ fn strands_of_states_are_their_edges_and_change_no_answer() {
         }
         let mut strands = Vec::new();
         for state in some_states(&game, &mut random) {
-            if game.strands(&mut game.scratch(), state, Along::States, &mut strands).is_some() {
+            let (along, step) = [(Along::States, -1), (Along::RisingStates, 1)][random.usize(..2)];
+            if game.strands(&mut game.scratch(), state, along, &mut strands).is_some() {
                 let len = strands[0].len;
                 for index in [0, random.usize(..len), len - 1] {
                     let found = Vec::from_iter(strands.iter().map(|strand| at(strand, index)));
-                    assert_eq!(Ok(found), edges(&game, state - index as u64), "{text}");
+                    assert_eq!(Ok(found), edges(&game, state.wrapping_add_signed(step * index as i64)), "{text}");
                 }
                 long += usize::from(len > 8);
             }

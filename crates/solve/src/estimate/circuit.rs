@@ -125,7 +125,14 @@ impl Circuit {
         };
         self.grow(1);
         let (wires, error) = (first as u32..self.wires.len() as u32, f64::from(count + 4) * f64::EPSILON);
-        self.gates.push(Gate { kind, leaks: wires.len() < count as usize, to: self.len as u32, wires, base: constant(base), error });
+        self.gates.push(Gate {
+            kind,
+            leaks: wires.len() < count as usize,
+            to: self.len as u32,
+            wires,
+            base: constant(base),
+            error,
+        });
     }
 
     #[inline(always)]
@@ -139,7 +146,11 @@ impl Circuit {
     /// Adds the last `stride` nodes `times` more. Links to the nodes from `moving` on move along. The first `leaves` of
     /// the nodes have exits only, and their copies get the `values` instead.
     #[inline(always)]
-    pub fn repeat(&mut self, Pattern { stride, leaves, moving, times }: Pattern, values: impl Iterator<Item = Interval>) {
+    pub fn repeat(
+        &mut self,
+        Pattern { stride, leaves, moving, times }: Pattern,
+        values: impl Iterator<Item = Interval>,
+    ) {
         let (gates, first) = (self.gates.len() - (stride - leaves) as usize..self.gates.len(), self.len + 1);
         for gate in &self.gates[gates.clone()] {
             let wires = &mut self.wires[gate.wires.start as usize..gate.wires.end as usize];

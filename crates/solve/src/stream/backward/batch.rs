@@ -129,7 +129,11 @@ impl Batch {
             return self.push(Node::Max, Fate::Repeats, links.iter().map(|&link| (Number::ONE, Number::ZERO, link)));
         }
         let rewards = (0..).flat_map(|copy| rewards.clone().map(move |reward| reward.number(copy)));
-        self.push(Node::Max, Fate::Repeats, links.iter().zip(rewards).map(|(&link, reward)| (Number::ONE, reward, link)));
+        self.push(
+            Node::Max,
+            Fate::Repeats,
+            links.iter().zip(rewards).map(|(&link, reward)| (Number::ONE, reward, link)),
+        );
     }
 
     /// Asks for the value of a waiting node of the component that is about to be closed.

@@ -168,7 +168,10 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
                 let (visit, first) = (self.trail.push(key), self.edges.buffer().len());
                 self.frames.push(frame);
                 frame = Frame { kind: Node::Chance, visit, hub: NONE, waiting: self.waiting, first, next: first };
-                if NARROW && self.may_cycle && let Some(states) = self.open_ladder(visit) {
+                if NARROW
+                    && self.may_cycle
+                    && let Some(states) = self.open_ladder(visit)
+                {
                     (self.states, fuel) = (self.states + states as u64, fuel - states as isize);
                     continue;
                 }

@@ -100,7 +100,9 @@ impl<G: Game, K: Fn(u64) -> Known> Search<'_, G, K> {
                     Lead::Up(rail, up)
                 }
                 Some(_) => return None,
-                None if strand.reward.slope == 0 && (strand.step == Step::Return || strand.key.slope == 0) => Lead::Fixed(0),
+                None if strand.reward.slope == 0 && (strand.step == Step::Return || strand.key.slope == 0) => {
+                    Lead::Fixed(0)
+                }
                 None => Lead::Side(0),
             };
             self.ladder.options.push((*strand, lead));

@@ -133,7 +133,8 @@ impl Ladder {
         let (rim, first_side, sides) = self.layout();
         let (stride, side_links) = (sides + self.rails.len(), &self.links[first_side..]);
         let node = |rung: usize, place: usize| Link::waiting(first + ((self.rungs - 1 - rung) * stride + place) as u32);
-        let side_rewards = || self.options.iter().filter(|option| matches!(option.1, Lead::Side(_))).map(|option| option.0.reward);
+        let side_rewards =
+            || self.options.iter().filter(|option| matches!(option.1, Lead::Side(_))).map(|option| option.0.reward);
         let mut done = 0;
         while done < self.rungs {
             let rung = self.rungs - 1 - done;
@@ -161,7 +162,8 @@ impl Ladder {
             let times = if done < self.reach { 0 } else { outside.min(rung).saturating_sub(1) };
             if times > 0 {
                 let rewards = side_rewards().map(|reward| reward.back_from(rung - 1));
-                let pattern = Pattern { stride: stride as u32, leaves: sides as u32, moving: first, times: times as u32 };
+                let pattern =
+                    Pattern { stride: stride as u32, leaves: sides as u32, moving: first, times: times as u32 };
                 batch.repeat(pattern, rewards, &side_links[(done + 1) * sides..][..times * sides]);
             }
             done += 1 + times;
