@@ -1,5 +1,11 @@
 //! The time and memory that a computation may use.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+/// Rows between two looks at the allowance.
+pub(crate) const POLL: usize = 1 << 12;
+
 /// Tells a long computation when to stop, and keeps count of its memory.
 pub trait Allowance: Sync {
     fn is_stopped(&self) -> bool;
@@ -31,6 +37,27 @@ impl Allowance for () {
 /// The [`Allowance`] ran out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stopped;
+
+/// Runs `work`, which cannot be interrupted. If it `is_long` it gets a thread of its own, which is left to finish unheard
+/// if the allowance runs out first.
+pub(crate) fn abandonable<T: Send + 'static>(
+    is_long: bool,
+    work: impl FnOnce() -> T + Send + 'static,
+    allowance: &dyn Allowance,
+) -> Result<T, Stopped> {
+    if !is_long {
+        return Ok(work());
+    }
+    let (sender, receiver) = mpsc::channel();
+    // A thread that the system has no room for drops the sender, which ends the run like any other limit.
+    let _detached = std::thread::Builder::new().spawn(move || drop(sender.send(work())));
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(20)) {
+            Err(RecvTimeoutError::Timeout) => allowance.check()?,
+            result => return result.map_err(|_| Stopped),
+        }
+    }
+}
 
 /// Memory charged to an [`Allowance`], and refunded on drop.
 pub struct Claim<'a> {

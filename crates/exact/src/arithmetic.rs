@@ -1,5 +1,7 @@
 //! What a kind of number must offer to replay a tape or to factor a block.
 
+use std::ops::Range;
+
 use dashu_int::IBig;
 
 use crate::sparse::{Block, Factors};
@@ -22,11 +24,20 @@ pub(crate) trait Ring {
         self.add(sum, &self.mul(a, b))
     }
 
-    /// Adds `factor` times each of `values` to `sums`.
+    /// Adds the `factors` times each value of the `parts` to its column. Outside the range of lanes they are zero.
     #[inline(always)]
-    fn add_multiple(&self, sums: &mut [Self::Value], factor: &Self::Value, values: &[Self::Value]) {
-        for (sum, value) in sums.iter_mut().zip(values) {
-            *sum = self.mul_add(factor, value, sum);
+    fn add_multiples<'v, const LANES: usize>(
+        &self,
+        columns: &mut [[Self::Value; LANES]],
+        (factors, lanes): (&[Self::Value; LANES], Range<usize>),
+        parts: impl Iterator<Item = (Range<usize>, &'v [Self::Value])>,
+    ) {
+        for (range, values) in parts {
+            for (column, value) in columns[range].iter_mut().zip(values) {
+                for lane in lanes.clone() {
+                    column[lane] = self.mul_add(&factors[lane], value, &column[lane]);
+                }
+            }
         }
     }
 
@@ -127,7 +138,6 @@ impl<F: ExactField> Replay for F {
         values: &mut [F::Value],
         allowance: &dyn Allowance,
     ) -> Result<(), Stopped> {
-        Factors::new(self, block, constants, allowance)?.solve(self, values);
-        Ok(())
+        Factors::new(self, block, constants, allowance)?.solve(self, values)
     }
 }

@@ -5,13 +5,12 @@ use std::ops::Range;
 use dashu_int::IBig;
 use rustc_hash::FxHashMap;
 
+use crate::allowance::POLL;
 use crate::arithmetic::{Constants, Replay};
 use crate::sparse::{Block, Entry, Matrix};
 use crate::system::Term;
 use crate::{Allowance, Claim, Coefficient, Stopped, System, Var, vectorised};
 
-/// Rows between two looks at the allowance.
-const POLL: usize = 1 << 12;
 const UNUSED: u32 = u32::MAX;
 
 /// One row. In a block, it computes only the share of the terms from outside.
@@ -107,8 +106,8 @@ impl<'a> Tape<'a> {
         let derived = arithmetic.derive(&machine.constants);
         let mut shares = Vec::new();
         for stretch in &self.stretches {
-            self.allowance.check()?;
             machine.run(self, stretch);
+            self.allowance.check()?;
             if let Some(block) = &stretch.block {
                 shares.clear();
                 shares.extend(self.rows(stretch).map(|(row, _)| machine.slots[row.slot as usize].clone()));
@@ -146,6 +145,10 @@ impl<'a, A: Replay> Machine<'a, A> {
             #[inline(always)]
             || {
                 for (row, operands) in tape.rows(stretch) {
+                    // Long numbers make even one stretch slow.
+                    if arithmetic.extra_bytes() > 0 && tape.allowance.is_stopped() {
+                        return;
+                    }
                     slots[row.slot as usize] = if row.heavy {
                         let mut sum = arithmetic.zero();
                         for operand in operands {
@@ -264,6 +267,9 @@ impl<'a> Compiler<'_, 'a> {
         let system = self.system;
         let mut matrix = Matrix::default();
         for index in rows.clone() {
+            if index % POLL == 0 {
+                self.tape.allowance.check()?;
+            }
             self.slot(Var(index as u32));
             let (total, terms) = system.row(index);
             let (mut total, mut inside) = (system.value(total), IBig::ZERO);
@@ -286,7 +292,7 @@ impl<'a> Compiler<'_, 'a> {
             return Ok(());
         }
         self.end_stretch(None)?;
-        let (block, order) = Block::new(&matrix, &mut self.tape.claim)?;
+        let (block, order) = Block::new(&matrix, &mut self.tape.claim, self.tape.allowance)?;
         for &local in order.iter().rev() {
             let index = rows.start + local as usize;
             self.row(index, matrix.total(local as usize), outside(index));

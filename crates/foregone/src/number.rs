@@ -41,7 +41,11 @@ impl Bounds {
     }
 
     fn middle(&self) -> RBig {
-        if self.low == self.high { self.low.clone() } else { (&self.low + &self.high) / RBig::from(2) }
+        if self.low == self.high || self.low.is_zero() {
+            self.low.clone()
+        } else {
+            (&self.low + &self.high) / RBig::from(2)
+        }
     }
 
     /// Whether it leaves room to be rounded outwards, as a solver's bounds do.
@@ -140,6 +144,10 @@ impl fmt::Display for Number {
             Self::Exact(value) => write!(f, "{value}"),
             Self::Infinity { negative } => f.write_str(if *negative { "-inf" } else { "inf" }),
             Self::Residue(residue) => write!(f, "{residue}"),
+            // A zero that is not proved says how many places are.
+            Self::Bounded(bounds) if bounds.low.is_zero() && !bounds.high.is_zero() => {
+                write!(f, "0e-{}", bounds.digits)
+            }
             Self::Bounded(bounds) => f.write_str(&bounds.rounded(&bounds.middle(), Rounding::Nearest)),
         }
     }

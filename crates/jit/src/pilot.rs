@@ -118,6 +118,15 @@ fn arrange(mut changes: Vec<Change>, layout: &Layout) -> (Vec<(usize, bool)>, bo
         changes.retain(|(from, to)| from[slot] == to[slot]);
         order.push((slot, flipped));
     }
+    // States that differ in just one slot are the closest neighbours, so the slot that most often changes alone is lowest.
+    let changes_alone = |slot: usize| {
+        let is_alone = |(from, to): &&(Slots, Slots)| {
+            let differs = |other: usize| from[other].zip(to[other]).is_some_and(|(from, to)| from != to);
+            (1..from.len()).all(|other| differs(other) == (other == slot))
+        };
+        changes.iter().filter(is_alone).count()
+    };
+    left.sort_by_cached_key(|&slot| (layout.opaque[slot], if slot == 0 { 0 } else { changes_alone(slot) }));
     order.extend(left.into_iter().map(|slot| (slot, false)));
     (order, changes.is_empty())
 }

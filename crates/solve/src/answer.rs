@@ -13,7 +13,8 @@ pub struct Answer {
     pub values: Vec<Value>,
     /// For a duel without chance or with the value 0 or 1, and for an impartial game.
     pub winner: Option<Winner>,
-    /// For a duel: the probability of a draw, endless play included.
+    /// For a duel: the probability of a draw, endless play included. If states were left out and none of the others
+    /// leads to a draw, its bounds run from zero to less than `10^-digits`.
     pub draw: Option<Value>,
     /// The probability of endless play, if it is above zero and the game is no duel.
     pub endless: Option<Value>,

@@ -104,7 +104,7 @@ pub enum Kind {
 }
 
 /// How the options of a state combine. A forced step is a `Chance` node with one edge of weight 1, in every kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 pub enum Node {
     /// One option happens, in proportion to its weight. There is at least one.

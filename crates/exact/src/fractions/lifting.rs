@@ -114,14 +114,14 @@ impl<'a> Lifter<'a> {
         let (mut first, mut blocks) = (0, 0);
         for stretch in &self.tape.stretches {
             self.tape.allowance.check()?;
-            first += self.stretch(stretch, first, blocks);
+            first += self.stretch(stretch, first, blocks)?;
             blocks += usize::from(stretch.block.is_some());
         }
         Ok(())
     }
 
     /// Finds a digit for each row of `stretch`, given how many rows and blocks come before it. Returns its length.
-    fn stretch(&mut self, stretch: &Stretch, first: usize, blocks: usize) -> usize {
+    fn stretch(&mut self, stretch: &Stretch, first: usize, blocks: usize) -> Result<usize, Stopped> {
         let Self { tape, prime, divider, integers, totals, constants, factors, carries, digits } = self;
         let carries = &mut carries[first..];
         let product = |coefficient: i64, digit: u64| i128::from(coefficient) * i128::from(digit as i64);
@@ -137,7 +137,7 @@ impl<'a> Lifter<'a> {
             found.push(share);
         }
         if stretch.block.is_some() {
-            factors[blocks].solve(&Words::new(*prime), &mut found);
+            factors[blocks].solve(&Words::new(*prime), &mut found)?;
         }
         for (local, ((row, _), carry)) in tape.rows(stretch).zip(carries).enumerate() {
             if let Some(block) = &stretch.block {
@@ -148,6 +148,6 @@ impl<'a> Lifter<'a> {
             }
             *carry = (*carry - product(totals[row.total as usize], found[local])).wrapping_mul(*divider);
         }
-        found.len()
+        Ok(found.len())
     }
 }

@@ -12,7 +12,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 use rayon::prelude::*;
-use reconstruct::{Guesser, signed};
+use reconstruct::{Guesser, reduced, signed};
 use remainders::Basis;
 
 use crate::modular::{LANES, RandomPrimes};
@@ -129,7 +129,7 @@ impl<'a> Residues<'a> {
             self.tape.allowance.check()?;
             let basis = &bases[&rounded(needs[output])];
             let number = basis.combine(|prime| self.columns[prime][output]) * &denominator % basis.product();
-            Ok(RBig::from_parts(signed(number, basis.product()), denominator))
+            reduced(signed(number, basis.product()), denominator, self.tape.allowance)
         };
         denominators.into_par_iter().enumerate().map(value).collect()
     }

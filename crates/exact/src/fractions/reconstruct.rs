@@ -5,6 +5,7 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use rayon::prelude::*;
 
+use crate::allowance::abandonable;
 use crate::{Allowance, Modulus, Stopped};
 
 /// A fraction is put forward only if it is this many bits shorter than the modulus, which chance seldom allows.
@@ -13,6 +14,12 @@ const SLACK: usize = 40;
 /// The residue that is nearest to zero.
 pub(super) fn signed(residue: UBig, modulus: &UBig) -> IBig {
     if residue > modulus >> 1 { IBig::from(residue) - modulus } else { residue.into() }
+}
+
+/// The fraction in lowest terms. Past about 100,000 digits that takes long enough to be given up for the allowance.
+pub(super) fn reduced(numerator: IBig, denominator: UBig, allowance: &dyn Allowance) -> Result<RBig, Stopped> {
+    let is_long = denominator.bit_len() > 1 << 19;
+    abandonable(is_long, move || RBig::from_parts(numerator, denominator), allowance)
 }
 
 pub(super) fn agrees(value: &RBig, prime: Modulus, residue: u64) -> bool {
@@ -58,7 +65,7 @@ impl<'a> Guesser<'a> {
     fn over(&self, residue: &UBig, denominator: &UBig) -> Option<RBig> {
         let numerator = signed(residue * denominator % self.modulus, self.modulus);
         let is_short = (&numerator).unsigned_abs().bit_len() + SLACK < self.modulus.bit_len();
-        is_short.then(|| RBig::from_parts(numerator, denominator.clone()))
+        is_short.then(|| reduced(numerator, denominator.clone(), self.allowance).ok())?
     }
 
     fn fraction(&self, residue: UBig) -> Option<RBig> {
@@ -66,7 +73,8 @@ impl<'a> Guesser<'a> {
         euclid.reduce_to(self.modulus.bit_len() / 2, self.allowance);
         let [_, Remainder { value, factors: [_, denominator] }] = euclid.0;
         let is_short = value.bit_len() + (&denominator).unsigned_abs().bit_len() + SLACK < self.modulus.bit_len();
-        (is_short && !denominator.is_zero()).then(|| RBig::from_parts_signed(value.into(), denominator))
+        let (sign, denominator) = denominator.into_parts();
+        (is_short && !denominator.is_zero()).then(|| reduced(value * sign, denominator, self.allowance).ok())?
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn unroll(system: &System, vars: &[Var], allowance: &dyn Allowance) -
         if is_needed[rows.clone()].contains(&true) {
             allowance.check()?;
             match block {
-                Some(_) => copier.block(rows),
+                Some(_) => copier.block(rows, allowance),
                 None => copier.plain(rows),
             }
         }
@@ -69,9 +69,9 @@ impl Copier<'_> {
         }
     }
 
-    fn block(&mut self, rows: Range<usize>) {
+    fn block(&mut self, rows: Range<usize>, allowance: &dyn Allowance) {
         let hub = rows.end - 1;
-        if let Some(back) = self.weight_of_return(rows.clone()).filter(|_| rows.len() > 1) {
+        if let Some(back) = self.weight_of_return(rows.clone(), allowance).filter(|_| rows.len() > 1) {
             self.plain(rows.clone());
             self.names[hub] = self.new.scaled(&(RBig::ONE / (RBig::ONE - back)), self.names[hub]);
             return self.plain(rows.start..hub);
@@ -84,10 +84,11 @@ impl Copier<'_> {
         self.new.end_block(self.names[rows.start]);
     }
 
-    /// `None` if the block has another hub, or the weight is too long.
-    fn weight_of_return(&self, rows: Range<usize>) -> Option<RBig> {
+    /// `None` if the block has another hub, the weight is too long, or the allowance has run out.
+    fn weight_of_return(&self, rows: Range<usize>, allowance: &dyn Allowance) -> Option<RBig> {
         let mut weights: Vec<RBig> = Vec::new();
         for row in rows.clone() {
+            allowance.check().ok()?;
             let (total, terms) = self.old.row(row);
             let mut sum = dashu_ratio::Relaxed::ZERO;
             for term in terms.iter().filter(|term| term.var.0 as usize >= rows.start) {

@@ -1,6 +1,7 @@
 //! Residues that fit a word.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
@@ -149,16 +150,24 @@ impl Ring for Words {
 
     /// Shoup's multiplication: one division serves the whole run.
     #[inline(always)]
-    fn add_multiple(&self, sums: &mut [u64], factor: &u64, values: &[u64]) {
-        let modulus = self.modulus.value;
-        if values.len() < 4 {
-            return sums.iter_mut().zip(values).for_each(|(sum, value)| *sum = self.mul_add(factor, value, sum));
-        }
-        let ratio = ((u128::from(*factor) << 64) / u128::from(modulus)) as u64;
-        for (sum, &value) in sums.iter_mut().zip(values) {
-            let quotient = ((u128::from(ratio) * u128::from(value)) >> 64) as u64;
-            let product = factor.wrapping_mul(value).wrapping_sub(quotient.wrapping_mul(modulus));
-            *sum = self.modulus.add(*sum, product.min(product.wrapping_sub(modulus)));
+    fn add_multiples<'v, const LANES: usize>(
+        &self,
+        columns: &mut [[u64; LANES]],
+        (factors, lanes): (&[u64; LANES], Range<usize>),
+        parts: impl Iterator<Item = (Range<usize>, &'v [u64])>,
+    ) {
+        // With the ratio of a factor to the modulus, a product's quotient is found to within one (Shoup).
+        let (modulus, mut ratios) = (self.modulus.value, [0; LANES]);
+        lanes.clone().for_each(|lane| ratios[lane] = ((u128::from(factors[lane]) << 64) / u128::from(modulus)) as u64);
+        for (range, values) in parts {
+            for (column, &value) in columns[range].iter_mut().zip(values) {
+                let own = column[lanes.clone()].iter_mut().zip(&factors[lanes.clone()]).zip(&ratios[lanes.clone()]);
+                for ((sum, factor), &ratio) in own {
+                    let quotient = ((u128::from(ratio) * u128::from(value)) >> 64) as u64;
+                    let product = factor.wrapping_mul(value).wrapping_sub(quotient.wrapping_mul(modulus));
+                    *sum = self.modulus.add(*sum, product.min(product.wrapping_sub(modulus)));
+                }
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Rounded numbers: doubles, and floats of any precision with an exponent that never overflows.
 
+use std::ops::Range;
+
 use dashu_base::{Abs, BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
@@ -73,6 +75,25 @@ impl Ring for Doubles {
     #[inline(always)]
     fn mul(&self, a: &f64, b: &f64) -> f64 {
         a * b
+    }
+
+    /// All the lanes cost no more than one.
+    #[inline(always)]
+    fn add_multiples<'v, const LANES: usize>(
+        &self,
+        columns: &mut [[f64; LANES]],
+        (&factors, _): (&[f64; LANES], Range<usize>),
+        parts: impl Iterator<Item = (Range<usize>, &'v [f64])>,
+    ) {
+        for (range, values) in parts {
+            for (column, &value) in columns[range].iter_mut().zip(values) {
+                *column = std::array::from_fn(|lane| column[lane] + factors[lane] * value);
+                // Keeps the compiler from taking its vectors across the columns instead.
+                if LANES > 1 {
+                    std::hint::black_box(());
+                }
+            }
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 
 use super::ball::{Ball, Balls, middles};
 use super::float::Real;
+use crate::allowance::POLL;
 use crate::arithmetic::{Constants, Ring};
 use crate::sparse::{Block, Factors, Matrix};
 use crate::{Allowance, Claim, Stopped};
@@ -20,17 +21,14 @@ pub(super) fn solve<R: Real>(
     let real = &balls.0;
     let digits = (block.fill as usize + 12 * values.len()).saturating_mul(real.extra_bytes());
     let _claim = Claim::new(allowance, digits.saturating_add(12 * values.len() * size_of::<R::Value>()))?;
-    let check = Check { balls, matrix: &block.matrix, constants };
+    let check = Check { balls, matrix: &block.matrix, constants, allowance };
     let mut solution = match real.shortcut(block, rounded, allowance)? {
         Some(solver) => check.solution(values, solver)?,
         None => None,
     };
     if solution.is_none() {
         let factors = Factors::new(real, block, rounded, allowance)?;
-        solution = check.solution(values, |values| {
-            factors.solve(real, values);
-            allowance.check().map(|()| true)
-        })?;
+        solution = check.solution(values, |values| factors.solve(real, values).map(|()| true))?;
     }
     match solution {
         Some(solution) => values.clone_from_slice(&solution),
@@ -43,6 +41,7 @@ struct Check<'a, R: Real> {
     balls: &'a Balls<R>,
     matrix: &'a Matrix,
     constants: &'a Constants<Ball<R::Value>>,
+    allowance: &'a dyn Allowance,
 }
 
 type Solved<T> = Result<Option<Vec<T>>, Stopped>;
@@ -58,16 +57,16 @@ impl<R: Real> Check<'_, R> {
 
         // The sum of two vectors leaves a smaller residual than any one rounded vector can.
         let Some(coarse) = solve(middles(shares))? else { return Ok(None) };
-        let residual = self.residual(shares, &coarse);
+        let residual = self.residual(shares, &coarse)?;
         let Some(fine) = solve(middles(&residual))? else { return Ok(None) };
-        let needed: Vec<R::Value> = self.residual(&residual, &fine).iter().map(|ball| balls.reach(ball)).collect();
+        let needed: Vec<R::Value> = self.residual(&residual, &fine)?.iter().map(|ball| balls.reach(ball)).collect();
         let shortfall: Vec<_> = needed.iter().map(|needed| balls.point(needed.clone())).collect();
 
         // The radii are rounded too, so each attempt aims higher, by a multiple of what the last one missed.
         let mut aim = needed.clone();
         for attempt in 0..4 {
             let Some(radii) = solve(aim.clone())? else { break };
-            let excess = self.residual(&shortfall, &radii);
+            let excess = self.residual(&shortfall, &radii)?;
             if excess.iter().all(|ball| balls.is_positive(&Ball { middle: real.negate(&ball.middle), ..ball.clone() }))
             {
                 let sum = |((coarse, middle), radius)| balls.add(&balls.point(coarse), &Ball { middle, radius });
@@ -87,16 +86,19 @@ impl<R: Real> Check<'_, R> {
     }
 
     /// `shares - A values`. It is summed as differences between neighbours, which are small where values are smooth.
-    fn residual(&self, shares: &[Ball<R::Value>], values: &[R::Value]) -> Vec<Ball<R::Value>> {
+    fn residual(&self, shares: &[Ball<R::Value>], values: &[R::Value]) -> Result<Vec<Ball<R::Value>>, Stopped> {
         let (balls, Constants { integers, reciprocals }) = (self.balls, self.constants);
         let row = |(row, share)| {
+            if row % POLL == 0 {
+                self.allowance.check()?;
+            }
             let own = balls.point(balls.0.negate(&values[row]));
             let mut sum = balls.mul(&integers[self.matrix.exit(row) as usize], &own);
             for entry in self.matrix.row(row) {
                 let difference = balls.add(&balls.point(values[entry.column as usize].clone()), &own);
                 sum = balls.mul_add(&integers[entry.coefficient as usize], &difference, &sum);
             }
-            balls.mul_add(&sum, &reciprocals[self.matrix.total(row) as usize], share)
+            Ok(balls.mul_add(&sum, &reciprocals[self.matrix.total(row) as usize], share))
         };
         shares.iter().enumerate().map(row).collect()
     }

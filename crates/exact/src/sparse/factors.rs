@@ -1,6 +1,8 @@
 //! The triangular factors of a block, in any field.
 
+use std::array::from_fn;
 use std::mem::replace;
+use std::ops::Range;
 
 use super::pattern::{Pattern, Triangle};
 use super::{Block, Matrix};
@@ -20,13 +22,14 @@ pub(crate) struct Factors<'a, V> {
     upper: Vec<V>,
     /// The reciprocal of each pivot that is not 1.
     pivots: Vec<V>,
+    allowance: &'a dyn Allowance,
     _claim: Claim<'a>,
 }
 
-/// A row under elimination.
-struct Draft<V> {
-    values: Vec<V>,
-    exit: V,
+/// Up to `HEIGHT` rows under elimination, interleaved so that an entry of an earlier row meets them all in one vector.
+struct Panel<V, const HEIGHT: usize> {
+    columns: Vec<[V; HEIGHT]>,
+    exits: [V; HEIGHT],
 }
 
 impl<'a, V: Clone> Factors<'a, V> {
@@ -45,70 +48,94 @@ impl<'a, V: Clone> Factors<'a, V> {
             lower: Vec::with_capacity(pattern.lower.entries()),
             upper: Vec::with_capacity(pattern.upper.entries()),
             pivots: Vec::new(),
+            allowance,
         };
-        let mut exits = Vec::with_capacity(size);
-        let mut drafts: Vec<_> =
-            (0..height).map(|_| Draft { values: vec![field.zero(); size], exit: field.zero() }).collect();
+        let eliminate = if height == PANEL { Self::eliminate::<F, PANEL> } else { Self::eliminate::<F, 1> };
+        eliminate(&mut factors, field, &block.matrix, constants).map(|()| factors)
+    }
+
+    fn eliminate<F: Field<Value = V>, const HEIGHT: usize>(
+        &mut self,
+        field: &F,
+        matrix: &Matrix,
+        constants: &Constants<V>,
+    ) -> Result<(), Stopped> {
+        let (lower, size, allowance) = (&self.pattern.lower, matrix.len(), self.allowance);
+        let zeros: [V; HEIGHT] = from_fn(|_| field.zero());
+        let (mut panel, mut exits) =
+            (Panel { columns: vec![zeros.clone(); size], exits: zeros }, Vec::with_capacity(size));
         vectorised(
             #[inline(always)]
             || {
-                let mut row = 0;
-                while row < size {
-                    allowance.check()?;
-                    let like = |&next: &usize| pattern.lower.extends(row, next);
-                    let rows = 1 + (row + 1..size.min(row + height)).take_while(like).count();
-                    for (offset, draft) in drafts[..rows].iter_mut().enumerate() {
-                        draft.load(field, &block.matrix, row + offset, constants);
+                while exits.len() < size {
+                    let row = exits.len();
+                    let rows =
+                        1 + (row + 1..size.min(row + HEIGHT)).take_while(|&next| lower.extends(row, next)).count();
+                    for lane in 0..rows {
+                        panel.load(field, matrix, row + lane, lane, constants);
                     }
-                    for run in pattern.lower.runs(row) {
+                    allowance.check()?;
+                    for run in lower.runs(row) {
                         for earlier in run.columns() {
-                            factors.substitute(field, earlier, &exits[earlier], &mut drafts[..rows]);
+                            if earlier % 64 == 63 {
+                                allowance.check()?;
+                            }
+                            self.substitute(field, earlier, &exits[earlier], &mut panel, 0..rows);
                         }
                     }
-                    for offset in 0..rows {
-                        exits.push(factors.finish(field, row + offset, &mut drafts[offset]));
-                        factors.substitute(field, row + offset, &exits[row + offset], &mut drafts[offset + 1..rows]);
+                    for lane in 0..rows {
+                        exits.push(self.finish(field, row + lane, &mut panel, lane));
+                        if lane + 1 < rows {
+                            self.substitute(field, row + lane, &exits[row + lane], &mut panel, lane + 1..rows);
+                        }
                     }
-                    row += rows;
                 }
                 Ok(())
             },
-        )?;
-        Ok(factors)
+        )
     }
 
-    /// Replaces each draft's use of the finished row `earlier` by what that row reads.
+    /// Replaces the use that some `lanes` make of the finished row `earlier` by what that row reads. The others are zero.
     #[inline(always)]
-    fn substitute<F: Field<Value = V>>(&self, field: &F, earlier: usize, exit: &V, drafts: &mut [Draft<V>]) {
-        let upper = &self.pattern.upper;
-        for draft in drafts {
-            let factor = draft.values[earlier].clone();
-            draft.exit = field.mul_add(&factor, exit, &draft.exit);
-            let mut rest = &self.upper[upper.values(earlier)];
-            for run in upper.runs(earlier) {
-                let values;
-                (values, rest) = rest.split_at(run.columns().len());
-                field.add_multiple(&mut draft.values[run.columns()], &factor, values);
-            }
+    fn substitute<F: Field<Value = V>, const HEIGHT: usize>(
+        &self,
+        field: &F,
+        earlier: usize,
+        exit: &V,
+        panel: &mut Panel<V, HEIGHT>,
+        lanes: Range<usize>,
+    ) {
+        let (upper, factors) = (&self.pattern.upper, panel.columns[earlier].clone());
+        let entries = &self.upper[upper.values(earlier)];
+        for lane in lanes.clone() {
+            panel.exits[lane] = field.mul_add(&factors[lane], exit, &panel.exits[lane]);
         }
+        field.add_multiples(&mut panel.columns, (&factors, lanes), upper.parts(earlier, entries));
     }
 
-    /// Moves a draft into the factors, which leaves it zero, and returns its exit.
+    /// Moves a lane into the factors, which leaves it zero, and returns its exit.
     #[inline(always)]
-    fn finish<F: Field<Value = V>>(&mut self, field: &F, row: usize, draft: &mut Draft<V>) -> V {
+    fn finish<F: Field<Value = V>, const HEIGHT: usize>(
+        &mut self,
+        field: &F,
+        row: usize,
+        panel: &mut Panel<V, HEIGHT>,
+        lane: usize,
+    ) -> V {
         for (triangle, values) in [(&self.pattern.lower, &mut self.lower), (&self.pattern.upper, &mut self.upper)] {
             for run in triangle.runs(row) {
-                for value in &mut draft.values[run.columns()] {
-                    values.push(replace(value, field.zero()));
+                for column in &mut panel.columns[run.columns()] {
+                    values.push(replace(&mut column[lane], field.zero()));
                 }
             }
         }
+        let exit = panel.exits[lane].clone();
         if !self.pattern.returns[row] {
-            return draft.exit.clone();
+            return exit;
         }
-        draft.values[row] = field.zero();
+        panel.columns[row][lane] = field.zero();
         let upper = &mut self.upper[self.pattern.upper.values(row)];
-        let mut pivot = draft.exit.clone();
+        let mut pivot = exit.clone();
         for value in upper.iter() {
             pivot = field.add(&pivot, value);
         }
@@ -116,28 +143,32 @@ impl<'a, V: Clone> Factors<'a, V> {
         for value in upper {
             *value = field.mul(value, &reciprocal);
         }
-        let exit = field.mul(&draft.exit, &reciprocal);
+        let exit = field.mul(&exit, &reciprocal);
         self.pivots.push(reciprocal);
         exit
     }
 
     /// Replaces `b` by `x`.
-    pub fn solve<F: Field<Value = V>>(&self, field: &F, values: &mut [V]) {
+    pub fn solve<F: Field<Value = V>>(&self, field: &F, values: &mut [V]) -> Result<(), Stopped> {
+        let poll = |row: usize| if row % 64 == 63 { self.allowance.check() } else { Ok(()) };
         vectorised(
             #[inline(always)]
             || {
                 let mut pivots = self.pivots.iter();
                 for row in 0..values.len() {
+                    poll(row)?;
                     values[row] = add_row(field, &self.pattern.lower, &self.lower, row, values);
                     if self.pattern.returns[row] {
                         values[row] = field.mul(&values[row], pivots.next().expect("one for each row that returns"));
                     }
                 }
                 for row in (0..values.len()).rev() {
+                    poll(row)?;
                     values[row] = add_row(field, &self.pattern.upper, &self.upper, row, values);
                 }
+                Ok(())
             },
-        );
+        )
     }
 }
 
@@ -145,22 +176,26 @@ impl<'a, V: Clone> Factors<'a, V> {
 #[inline(always)]
 fn add_row<R: Ring>(ring: &R, triangle: &Triangle, entries: &[R::Value], row: usize, values: &[R::Value]) -> R::Value {
     let mut sum = values[row].clone();
-    let mut rest = &entries[triangle.values(row)];
-    for run in triangle.runs(row) {
-        let entries;
-        (entries, rest) = rest.split_at(run.columns().len());
-        sum = ring.add_products(sum, entries, &values[run.columns()]);
+    for (columns, entries) in triangle.parts(row, &entries[triangle.values(row)]) {
+        sum = ring.add_products(sum, entries, &values[columns]);
     }
     sum
 }
 
-impl<V> Draft<V> {
+impl<V, const HEIGHT: usize> Panel<V, HEIGHT> {
     #[inline(always)]
-    fn load<R: Ring<Value = V>>(&mut self, ring: &R, matrix: &Matrix, row: usize, constants: &Constants<V>) {
+    fn load<R: Ring<Value = V>>(
+        &mut self,
+        ring: &R,
+        matrix: &Matrix,
+        row: usize,
+        lane: usize,
+        constants: &Constants<V>,
+    ) {
         let reciprocal = &constants.reciprocals[matrix.total(row) as usize];
-        self.exit = ring.mul(&constants.integers[matrix.exit(row) as usize], reciprocal);
+        self.exits[lane] = ring.mul(&constants.integers[matrix.exit(row) as usize], reciprocal);
         for entry in matrix.row(row) {
-            let value = &mut self.values[entry.column as usize];
+            let value = &mut self.columns[entry.column as usize][lane];
             *value = ring.mul_add(&constants.integers[entry.coefficient as usize], reciprocal, value);
         }
     }

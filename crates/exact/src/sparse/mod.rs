@@ -84,9 +84,9 @@ pub(crate) struct Block {
 
 impl Block {
     /// Also returns the row of `matrix` that each row of the block is.
-    pub fn new(matrix: &Matrix, claim: &mut Claim) -> Result<(Self, Vec<u32>), Stopped> {
+    pub fn new(matrix: &Matrix, claim: &mut Claim, allowance: &dyn Allowance) -> Result<(Self, Vec<u32>), Stopped> {
         claim.grow(2 * (size_of_val(&matrix.rows[..]) + size_of_val(&matrix.entries[..])))?;
-        let order::Order { rows: order, cost, fill } = order::choose(matrix);
+        let order::Order { rows: order, cost, fill } = order::choose(matrix, allowance)?;
         let mut place = vec![0; order.len()];
         for (position, &row) in order.iter().enumerate() {
             place[row as usize] = position as u32;

@@ -1,9 +1,14 @@
 //! An order of elimination that keeps the factors sparse.
 
 use super::Matrix;
+use crate::allowance::abandonable;
+use crate::{Allowance, Claim, Stopped};
 
 /// With so few hubs, no other order is worth looking for.
 const FEW_HUBS: usize = 12;
+
+/// A matrix with fewer entries than this is ordered within a moment.
+const QUICK: usize = 1 << 16;
 
 pub(super) struct Order {
     pub rows: Vec<u32>,
@@ -11,12 +16,12 @@ pub(super) struct Order {
     pub fill: f64,
 }
 
-pub(super) fn choose(matrix: &Matrix) -> Order {
+pub(super) fn choose(matrix: &Matrix, allowance: &dyn Allowance) -> Result<Order, Stopped> {
     let (hubs, order) = hubs_last(matrix);
     if hubs <= FEW_HUBS {
-        return order;
+        return Ok(order);
     }
-    minimum_degree(matrix).filter(|other| other.cost < order.cost).unwrap_or(order)
+    Ok(minimum_degree(matrix, allowance)?.filter(|other| other.cost < order.cost).unwrap_or(order))
 }
 
 /// A hub is a row that an earlier row reads, so every cycle has one. Each other row becomes a combination of the hubs.
@@ -34,7 +39,9 @@ fn hubs_last(matrix: &Matrix) -> (usize, Order) {
     (hubs.len(), Order { rows, cost, fill: matrix.entries() as f64 + width * matrix.len() as f64 })
 }
 
-fn minimum_degree(matrix: &Matrix) -> Option<Order> {
+fn minimum_degree(matrix: &Matrix, allowance: &dyn Allowance) -> Result<Option<Order>, Stopped> {
+    // The matrix, its transpose, their sum with room to spare, and the library's tables of rows.
+    let _claim = Claim::new(allowance, 8 * (4 * matrix.entries() + 14 * matrix.len()))?;
     let mut starts = vec![0];
     let mut columns: Vec<i64> = Vec::with_capacity(matrix.entries());
     let mut sorted = Vec::new();
@@ -45,7 +52,10 @@ fn minimum_degree(matrix: &Matrix) -> Option<Order> {
         columns.append(&mut sorted);
         starts.push(columns.len() as i64);
     }
-    let (rows, _, info) = amd::order(matrix.len() as i64, &starts, &columns, &amd::Control::default()).ok()?;
-    let rows = rows.into_iter().map(|row| row as u32).collect();
-    Some(Order { rows, cost: info.n_mult_subs_lu as f64, fill: 2.0 * info.lnz as f64 })
+    let order = move || {
+        let (rows, _, info) = amd::order(starts.len() as i64 - 1, &starts, &columns, &amd::Control::default()).ok()?;
+        let rows = rows.into_iter().map(|row| row as u32).collect();
+        Some(Order { rows, cost: info.n_mult_subs_lu as f64, fill: 2.0 * info.lnz as f64 })
+    };
+    abandonable(matrix.entries() >= QUICK, order, allowance)
 }

@@ -6,7 +6,7 @@ use super::Matrix;
 use crate::{Allowance, Claim, Stopped};
 
 /// Neighbouring columns. A good order makes long runs, which elimination handles as dense vectors.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Run {
     start: u32,
     end: u32,
@@ -42,11 +42,27 @@ impl Triangle {
         self.starts[row].1..self.starts[row + 1].1
     }
 
+    /// The columns of each run of the row, with its part of the row's `values`.
+    #[inline(always)]
+    pub fn parts<'v, V>(&self, row: usize, mut values: &'v [V]) -> impl Iterator<Item = (Range<usize>, &'v [V])> {
+        self.runs(row).iter().map(
+            #[inline(always)]
+            move |run| {
+                let own;
+                (own, values) = values.split_at(run.columns().len());
+                (run.columns(), own)
+            },
+        )
+    }
+
     /// Whether the lower row `later` has exactly the columns of `row`, and all those from `row` up to itself.
     pub fn extends(&self, row: usize, later: usize) -> bool {
-        let columns = |row| self.runs(row).iter().flat_map(|run| run.columns());
-        self.values(later).len() == self.values(row).len() + later - row
-            && columns(row).chain(row..later).eq(columns(later))
+        let (start, own, others) = (row as u32, self.runs(row), self.runs(later));
+        let (shared, start) = match own.split_last() {
+            Some((last, shared)) if last.end == start => (shared, last.start),
+            _ => (own, start),
+        };
+        others.split_last() == Some((&Run { start, end: later as u32 }, shared))
     }
 
     pub fn entries(&self) -> usize {
@@ -84,21 +100,29 @@ impl Pattern {
         let mut horizon = vec![u32::MAX; matrix.len()];
         let mut pending = Columns::new(matrix.len());
         for row in 0..matrix.len() as u32 {
-            if row % 256 == 255 {
+            if row % 16 == 15 {
                 claim.resize((pattern.lower.runs.len() + pattern.upper.runs.len()) * size_of::<Run>())?;
             }
             matrix.row(row as usize).iter().for_each(|entry| pending.insert(entry.column..entry.column + 1));
-            while let Some(column) = pending.first() {
+            while let Some(mut column) = pending.first() {
                 if column > row {
                     pattern.upper.push(column..column + pending.remove(column, u32::MAX));
                     continue;
                 }
-                pending.remove(column, 1);
                 if column == row {
+                    pending.remove(column, 1);
                     pattern.returns[row as usize] = true;
                     continue;
                 }
-                pattern.lower.push(column..column + 1);
+                // A row that adds only the next to the set is passed over, as are most in a dense part.
+                let first = column;
+                while column + 1 < row && horizon[column as usize] == column + 2 {
+                    column += 1;
+                }
+                while let Some(next) = pending.first().filter(|&next| next <= column) {
+                    pending.remove(next, column + 1 - next);
+                }
+                pattern.lower.push(first..column + 1);
                 let horizon = &mut horizon[column as usize];
                 let limit = *horizon;
                 for run in pattern.upper.runs(column as usize).iter().take_while(|run| run.start < limit) {

@@ -52,7 +52,7 @@ impl Model {
             return Err(Error::usage(format!("the number of digits must be from 1 to {MAX_DIGITS}")));
         } else if options.misere && kind != Kind::Impartial {
             "`--misere` is for models made of `@impartial` games"
-        } else if (options.distribution || options.variance) && matches!(kind, Kind::Count | Kind::Impartial) {
+        } else if (options.distribution || options.variance) && kind == Kind::Impartial {
             "`--distribution` and `--variance` are for models whose result has a probability"
         } else if options.endless.is_some() && !matches!(kind, Kind::Chance | Kind::Score) {
             "`--endless` is for models whose result is a score"

@@ -1,5 +1,6 @@
 //! A component whose every cycle passes through one state, its hub, as a function of the hub's value.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use foregone_exact::{Interval, vectorised};
@@ -23,13 +24,15 @@ struct Gate {
     kind: Node,
     /// Whether an option leaves the component.
     leaks: bool,
+    /// Whether it is a choice with a reward on a wire.
+    pays: bool,
     /// The index of its signal.
     to: u32,
     wires: Range<u32>,
     /// Under chance, the mean of all that does not depend on the component. For a chooser, the best exit.
     base: Signal,
-    /// Under chance, the relative error of the sum.
-    error: f64,
+    /// Under chance, the relative error of the sum, outwards.
+    error: Signal,
 }
 
 #[derive(Clone, Copy)]
@@ -53,6 +56,7 @@ struct Repeat {
 /// The two ends of a node's value, and then the slope of each as a function of that end of the hub's.
 pub(super) type Signal = [f64; 4];
 
+#[inline(always)]
 fn constant(value: Interval) -> Signal {
     [value.low, value.high, 0.0, 0.0]
 }
@@ -125,14 +129,10 @@ impl Circuit {
         };
         self.grow(1);
         let (wires, error) = (first as u32..self.wires.len() as u32, f64::from(count + 4) * f64::EPSILON);
-        self.gates.push(Gate {
-            kind,
-            leaks: wires.len() < count as usize,
-            to: self.len as u32,
-            wires,
-            base: constant(base),
-            error,
-        });
+        let leaks = wires.len() < count as usize;
+        let pays = kind != Node::Chance && self.wires[first..].iter().any(|wire| wire.factor != Interval::ZERO);
+        let (base, error) = (constant(base), [-error, error, 0.0, 0.0]);
+        self.gates.push(Gate { kind, leaks, pays, to: self.len as u32, wires, base, error });
     }
 
     #[inline(always)]
@@ -280,24 +280,28 @@ impl Wire {
 impl Gate {
     #[inline(always)]
     fn output(&self, inputs: impl Iterator<Item = (Interval, Signal)>) -> Signal {
-        use std::array::from_fn;
-        let mut out = self.base;
-        if self.kind == Node::Chance {
-            const OUTWARD: Signal = [-1.0, 1.0, 0.0, 0.0];
-            let mut size = out.map(f64::abs);
-            for (probability, input) in inputs {
-                let term = input.map(|lane| probability.low * lane);
-                (out, size) = (from_fn(|lane| out[lane] + term[lane]), from_fn(|lane| size[lane] + term[lane].abs()));
+        let pick = |best: Signal, other: Signal, less: Signal, more: Signal| {
+            from_fn(|lane| if less[lane % 2] < more[lane % 2] { other[lane] } else { best[lane] })
+        };
+        let paid = |(reward, [low, high, slopes @ ..]): (Interval, Signal)| {
+            let Interval { low, high } = reward + Interval { low, high };
+            [low, high, slopes[0], slopes[1]]
+        };
+        match (self.kind, self.pays) {
+            (Node::Max, false) => inputs.fold(self.base, |best, (_, other)| pick(best, other, best, other)),
+            (Node::Min, false) => inputs.fold(self.base, |best, (_, other)| pick(best, other, other, best)),
+            (Node::Max, true) => inputs.map(paid).fold(self.base, |best, other| pick(best, other, best, other)),
+            (Node::Min, true) => inputs.map(paid).fold(self.base, |best, other| pick(best, other, other, best)),
+            _ => {
+                // The error of so small a size is still more than all the products can lose by underflow.
+                let (mut sum, mut size) = (self.base, self.base.map(|lane| lane.abs() + UNDERFLOW / f64::EPSILON));
+                for (probability, input) in inputs {
+                    let term = input.map(|lane| probability.low * lane);
+                    sum = from_fn(|lane| sum[lane] + term[lane]);
+                    size = from_fn(|lane| size[lane] + term[lane].abs());
+                }
+                from_fn(|lane| sum[lane] + size[lane] * self.error[lane])
             }
-            return from_fn(|lane| out[lane] + OUTWARD[lane] * (size[lane] * self.error + UNDERFLOW));
         }
-        for (reward, mut input) in inputs {
-            if reward != Interval::ZERO {
-                Interval { low: input[0], high: input[1] } = reward + Interval { low: input[0], high: input[1] };
-            }
-            let (less, more) = if self.kind == Node::Max { (out, input) } else { (input, out) };
-            out = from_fn(|lane| if less[lane % 2] < more[lane % 2] { input[lane] } else { out[lane] });
-        }
-        out
     }
 }

@@ -19,7 +19,10 @@ impl Graph<'_> {
             };
             return self.roots.iter().enumerate().map(answer).collect();
         }
-        let decision = choices::decide(self, &self.roots, options)?;
+        self.answers_under(choices::decide(self, &self.roots, options)?, options)
+    }
+
+    pub fn answers_under(&self, decision: choices::Decision, options: &Options) -> Result<Vec<Answer>, Error> {
         let chain = Chain::new(self, decision.strategy, self.roots.iter().copied())?;
         let mut moments = Moments::new(chain, options, decision.forfeit)?;
         let (columns, is_duel) = (self.shape.columns, self.shape.kind == Kind::Duel);

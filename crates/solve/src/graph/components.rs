@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use foregone_exact::{Allowance, Claim, Stopped};
+use rustc_hash::FxHashSet;
 
-use super::Id;
+use super::{Arc, Id};
 use crate::Budget;
 
 /// The nodes that some roots reach. A component comes after all that it leads to, with its nodes in postorder.
@@ -139,6 +140,12 @@ impl Component<'_> {
             Self::Cyclic(nodes) => nodes,
         }
     }
+}
+
+/// Those of the `arcs` of a component's `nodes` that stay within it.
+pub(super) fn inner_arcs<'g>(nodes: &[Id], arcs: impl Fn(Id) -> &'g [Arc]) -> impl Iterator<Item = Arc> {
+    let members: FxHashSet<Id> = nodes.iter().copied().collect();
+    nodes.iter().flat_map(move |&node| arcs(node)).copied().filter(move |arc| members.contains(&arc.to))
 }
 
 /// A list of items for each node, such as the sources of the arcs that enter it.

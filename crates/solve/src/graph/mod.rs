@@ -8,7 +8,6 @@ mod explore;
 mod labels;
 mod law;
 mod measures;
-mod potential;
 pub(crate) mod solution;
 mod truncate;
 

@@ -3,8 +3,10 @@
 mod large;
 mod oracle;
 mod plays;
+mod rules;
 mod strategies;
 mod table;
+mod turns;
 
 use dashu_int::UBig;
 use dashu_ratio::RBig;

@@ -59,6 +59,35 @@ fn counts_add_up_every_play() {
 }
 
 #[test]
+fn the_law_of_a_count_gives_each_play_the_same_weight() {
+    let (mut random, mut laws) = (Rng::with_seed(6), 0);
+    for round in 0..200 {
+        let recipe =
+            Recipe { kind: Kind::Count, nodes: &[Node::Each], rejects: true, rewards: &[0, 2], ..Recipe::PLAIN };
+        let table = Recipe { cycles: round % 2 == 0, ..recipe }.generate(&mut random);
+        let plays = results(&table, 0, 8).0;
+        let answer =
+            match solve_every_way(&table, 1, &Options { distribution: true, variance: true, ..Options::default() }) {
+                Ok(mut answers) => answers.remove(0),
+                Err(error) => {
+                    assert!(
+                        plays.is_empty() || matches!(error, Error::Cycle { .. }) && plays != results(&table, 0, 16).0
+                    );
+                    continue;
+                }
+            };
+        let mass = total(plays.values().cloned());
+        let moment = |power| total(plays.iter().map(|(result, weight)| result.pow(power) * weight));
+        assert_eq!(exact(&answer.values[0]), Finite(moment(1)));
+        assert_eq!(exact(&answer.variance.unwrap()[0]), Finite(moment(2) / &mass - (moment(1) / &mass).sqr()));
+        let listed = answer.distribution.unwrap().outcomes.into_iter();
+        assert!(listed.map(|(result, chance)| (finite(result[0].clone()), finite(exact(&chance)) * &mass)).eq(plays));
+        laws += 1;
+    }
+    assert!(laws > 80);
+}
+
+#[test]
 fn finite_laws_and_variances_are_those_of_the_plays() {
     let mut random = Rng::with_seed(2);
     let options = Options { distribution: true, variance: true, ..Options::default() };

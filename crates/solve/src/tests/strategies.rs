@@ -27,6 +27,8 @@ struct Convention {
     settled: Quantity,
     unsettled: Quantity,
     mixture: Quantity,
+    /// A lone chooser must avoid endless play without a score, whatever else may happen.
+    forfeits: bool,
 }
 
 impl Convention {
@@ -35,6 +37,7 @@ impl Convention {
             outlook.settled && self.settled == infinity || outlook.unsettled && self.unsettled == infinity
         };
         match (outlook.up || has(Infinity), outlook.down || has(NegativeInfinity), &self.settled) {
+            _ if self.forfeits && (outlook.settled || outlook.unsettled) => self.unsettled.clone(),
             (true, true, _) => self.mixture.clone(),
             (true, ..) => Infinity,
             (_, true, _) => NegativeInfinity,
@@ -73,6 +76,7 @@ fn conventions(table: &Table, options: &Options) -> Vec<Convention> {
         settled: endless.clone().map_or(unsettled.clone(), Finite),
         unsettled: unsettled.clone(),
         mixture,
+        forfeits: unscored.len() == 1,
     };
     unscored.iter().flat_map(|unsettled| both.clone().map(|mixture| convention(unsettled, mixture))).collect()
 }
@@ -105,9 +109,14 @@ fn check(table: &Table, options: &Options) -> bool {
         Ok(answer) => answer,
         Err(error) => {
             let is_justified = match error {
-                Error::NeedsEndless { .. } => options.endless.is_none() && (!is_clear || can_mix()),
-                Error::Unsettled { .. } => options.endless.is_some() && anywhere(&|outlook| outlook.unsettled),
-                Error::OpposedInfinities { .. } => can_mix(),
+                Error::NeedsEndless { .. } => options.endless.is_none() && !is_clear,
+                Error::Unsettled { .. } => {
+                    let unscored = self::conventions(table, &Options::default());
+                    let values: Vec<Quantity> = unscored.iter().filter_map(value).collect();
+                    let matters = unscored[0].forfeits || values.iter().any(|value| *value != values[0]);
+                    options.endless.is_some() && anywhere(&|outlook| outlook.unsettled) && matters
+                }
+                Error::OpposedInfinities { .. } => !is_clear && can_mix(),
                 _ => false,
             };
             assert!(is_justified, "{error:?} for {values:?} in {table:?}");
@@ -118,7 +127,7 @@ fn check(table: &Table, options: &Options) -> bool {
     let is_excused = || {
         values.contains(&value)
             && (anywhere(&|outlook| outlook.unsettled) && options.endless.is_some()
-                || !matches!(value, Finite(_)) && can_mix())
+                || !matches!(value, Finite(_)) && can_mix() && maxes.len() * mins.len() == 1)
     };
     assert!(is_clear && value == values[0] || is_excused(), "{value:?} for {values:?} in {table:?} with {options:?}");
     if table.shape.kind == Kind::Chance {

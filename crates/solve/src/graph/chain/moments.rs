@@ -115,9 +115,14 @@ impl<'a> Moments<'a> {
         self.chain.expect(&mut self.equations, fixed, terms)
     }
 
+    /// The weight of the plays from `node` that pass.
+    pub fn mass(&self, node: Id) -> Var {
+        mass(self.masses.as_deref(), node)
+    }
+
     /// What a sum over the plays from `node` is divided by.
     pub fn divisor(&self, node: Id) -> Var {
-        if self.chain.graph.shape.kind == Kind::Count { Var::ONE } else { mass(self.masses.as_deref(), node) }
+        if self.chain.graph.shape.kind == Kind::Count { Var::ONE } else { self.mass(node) }
     }
 
     /// The value of a play that takes `arc`. An error names `case`.
@@ -151,29 +156,33 @@ impl<'a> Moments<'a> {
             let (sum, squares) = (self.sums[column][root as usize], squares[root as usize]);
             Ok(match self.infinity(Arc::plain(root), column, case)? {
                 Some(_) => Measure::Known(Quantity::Infinity),
-                None => Measure::Variance { sum, squares, mass: self.divisor(root) },
+                None => Measure::Variance { sum, squares, mass: self.mass(root) },
             })
         };
         self.chain.graph.roots.iter().enumerate().map(variance).collect()
     }
 
-    /// Fails unless the result is that of one random play, which a law or a variance needs.
+    /// Fails unless the result is that of one random play, which a law or a variance needs. In a count, each play that
+    /// passes is as likely as any other.
     pub fn require_whole_plays(&self) -> Result<(), Error> {
         let graph = self.chain.graph;
-        if graph.shape.kind == Kind::Count {
-            return Err(Error::Unsupported("a count has no distribution and no variance"));
+        for (case, &root) in graph.roots.iter().enumerate() {
+            match self.fates[0].of(root) {
+                fate if fate.has(Fate::COUNTLESS) => return Err(Error::Cycle { case, state: self.cycle(root, 0) }),
+                fate if !fate.has(Fate::PASSES) => return Err(Error::NothingPasses { case }),
+                _ => {}
+            }
         }
         if graph.kinds.contains(&Node::Sum) { Err(Error::InseparableSum) } else { Ok(()) }
     }
 
     /// `None` if the value is finite.
     fn infinity(&self, arc: Arc, column: usize, case: usize) -> Result<Option<Quantity>, Error> {
-        let mut fate = self.fates[column].along(&self.chain, arc);
+        let fate = self.fates[column].along(&self.chain, arc);
         let is_unscored = fate.has(Fate::SETTLED | Fate::UNSETTLED) && self.endless.is_none();
-        if let Some(forfeit) = self.forfeit.filter(|_| is_unscored) {
-            fate = fate | forfeit;
-        }
-        match (fate.has(Fate::UP), fate.has(Fate::DOWN)) {
+        // A strategy that risks such play does not count, whatever it may gain.
+        let infinities = self.forfeit.filter(|_| is_unscored).unwrap_or(fate);
+        match (infinities.has(Fate::UP), infinities.has(Fate::DOWN)) {
             _ if fate.has(Fate::PAYS_COUNTLESS) => Err(Error::Cycle { case, state: self.cycle(arc.to, column) }),
             _ if !fate.has(Fate::PASSES) && self.chain.graph.shape.kind != Kind::Count => {
                 Err(Error::NothingPasses { case })

@@ -6,15 +6,13 @@ use dashu_base::Gcd;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::chain::{Fate, Moments};
-use super::components::Component;
-use super::{Arc, END, Id};
+use crate::graph::chain::{Fate, Moments};
+use crate::graph::components::{Component, inner_arcs};
+use crate::graph::{Arc, END, Id};
 use crate::{Error, Quantity};
 
 /// The arcs that may be looked at in the search for a losing cycle, beyond a few passes.
 const PATIENCE: usize = 1 << 28;
-const TWO_SIDED: Error =
-    Error::Unsupported("the result is unbounded in both directions, so its distribution cannot be listed");
 
 /// A cost for each reward, and for endless play. `None` is no finite result.
 struct Costs {
@@ -26,38 +24,47 @@ pub(super) struct Potential {
     costs: Costs,
     /// `None` where no finite result can be reached.
     least: Vec<Option<i128>>,
+    /// Results have no least and no greatest, so all costs are zero.
+    pub is_two_sided: bool,
 }
 
 impl Potential {
     pub fn new(moments: &Moments) -> Result<Self, Error> {
         let graph = moments.chain.graph;
-        let signs: Vec<i8> =
+        let signs: Option<Vec<i8>> =
             (0..graph.shape.columns).map(|column| Self::sign(moments, column)).collect::<Result<_, _>>()?;
-        Self::with(moments, &signs, PATIENCE)?.ok_or(TWO_SIDED)
+        if let Some(potential) = signs.map(|signs| Self::with(moments, &signs, PATIENCE)).transpose()?.flatten() {
+            return Ok(potential);
+        }
+        let flat = Self::with(moments, &vec![0; graph.shape.columns], 0)?.expect("no cycle loses");
+        Ok(Self { is_two_sided: true, ..flat })
     }
 
     /// The sign under which no cycle loses in this column alone. One that no cycle pays into needs no place in the order.
-    fn sign(moments: &Moments, column: usize) -> Result<i8, Error> {
+    fn sign(moments: &Moments, column: usize) -> Result<Option<i8>, Error> {
         let (chain, graph) = (&moments.chain, moments.chain.graph);
-        let is_open = |nodes: &&[Id]| !moments.fates[0].of(nodes[0]).has(Fate::CLOSED);
-        let mut arcs = chain.components.cycles().filter(is_open).flatten().flat_map(|&node| chain.arcs(node));
-        let reward = |arc: &Arc| &graph.labels.columns(graph.labels.reward(arc.label))[column];
-        if !arcs.any(|arc| arc.to != END && *reward(arc) != Quantity::Finite(RBig::ZERO)) {
-            return Ok(0);
+        let fate = |nodes: &[Id]| moments.fates[0].of(nodes[0]);
+        let open =
+            chain.components.cycles().filter(|nodes| fate(nodes).has(Fate::PASSES) && !fate(nodes).has(Fate::CLOSED));
+        let reward = |arc: Arc| &graph.labels.columns(graph.labels.reward(arc.label))[column];
+        let mut arcs = open.flat_map(|nodes| inner_arcs(nodes, |node| chain.arcs(node)));
+        if arcs.all(|arc| *reward(arc) == Quantity::Finite(RBig::ZERO)) {
+            return Ok(Some(0));
         }
         for (patience, sign) in [(0, 1), (0, -1), (PATIENCE, 1), (PATIENCE, -1)] {
             let signs: Vec<i8> = (0..graph.shape.columns).map(|other| if other == column { sign } else { 0 }).collect();
             if Self::with(moments, &signs, patience)?.is_some() {
-                return Ok(sign);
+                return Ok(Some(sign));
             }
         }
-        Err(TWO_SIDED)
+        Ok(None)
     }
 
     /// Bellman and Ford's passes. `None` if they do not settle, as on a cycle that loses.
     fn with(moments: &Moments, signs: &[i8], patience: usize) -> Result<Option<Self>, Error> {
         let (chain, graph) = (&moments.chain, moments.chain.graph);
-        let mut potential = Self { costs: Costs::new(moments, signs)?, least: vec![None; graph.len()] };
+        let mut potential =
+            Self { costs: Costs::new(moments, signs)?, least: vec![None; graph.len()], is_two_sided: false };
         potential.least[END as usize] = Some(0);
         for (count, component) in chain.components.iter().enumerate() {
             graph.poll(count)?;

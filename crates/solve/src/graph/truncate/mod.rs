@@ -3,17 +3,18 @@
 //! The states are explored by their probability. Those left out are given the least result, and then the most, and both
 //! games are solved: once little probability is left out, the two values agree to the digits asked for.
 
+mod part;
+
 use std::collections::BinaryHeap;
 
 use dashu_base::EstimatedLog2;
-use foregone_exact::{Bounds, Claim};
+use foregone_exact::Claim;
+use part::Part;
 use rustc_hash::FxHashMap;
 
-use super::{bits_for, quantity};
+use super::quantity;
 use crate::store::SAMPLE;
-use crate::{
-    Answer, Budget, Edge, Edges, Error, Game, Halt, Kind, Node, Number, Numbers, Options, Quantity, Shape, Step, Value,
-};
+use crate::{Answer, Budget, Edge, Edges, Error, Game, Numbers, Options, Quantity, Step};
 
 /// A game with fewer states than this is never truncated, however unlikely some of them are.
 const SMALL: usize = 1 << 13;
@@ -169,67 +170,14 @@ impl<'a, G: Game> Explorer<'a, G> {
 
     /// The answer, if the states expanded so far decide it.
     fn bounded(&self, digits: u32) -> Result<Option<Answer>, Error> {
-        let options = Options { numbers: Numbers::Float { digits: digits + 1 }, ..Options::default() };
-        let highest = if self.game.shape().kind == Kind::Duel { 2 } else { 1 };
-        let solve = |unexplored: i32| {
-            let game =
-                Truncated { game: self.game, case: self.case, states: &self.states, by_key: &self.by_key, unexplored };
-            super::solve(&game, 1, &options, self.budget).map(|mut answers| answers.remove(0))
-        };
-        let (least, most) = match (solve(0), solve(highest)) {
-            (Ok(least), Ok(most)) => (least, most),
-            (Err(Error::Fault { play, .. }), _) => return Err(Error::Fault { case: self.case, play }),
-            (Err(error @ (Error::Budget { .. } | Error::Rebuild)), _)
-            | (_, Err(error @ (Error::Budget { .. } | Error::Rebuild))) => return Err(error),
-            _ => return Ok(None),
-        };
-        self.budget.remove_states(most.states);
-        if self.expanded == self.states.len() {
-            return Ok(Some(least));
+        let Self { states, by_key, .. } = self;
+        let is_expanded =
+            |key: &[u64]| by_key.get(key).is_some_and(|&index| states[index as usize].successors.is_some());
+        let part = Part { game: self.game, case: self.case, is_expanded: &is_expanded };
+        match part.answer(self.expanded == self.states.len(), digits, self.budget) {
+            Err(Error::Fault { play, .. }) => Err(Error::Fault { case: self.case, play }),
+            Err(error @ (Error::Budget { .. } | Error::Rebuild)) => Err(error),
+            answer => Ok(answer.ok().flatten()),
         }
-        let ([Value::Bounds { low, .. }], [Value::Bounds { high, .. }]) = (&least.values[..], &most.values[..]) else {
-            return Ok(None);
-        };
-        let bounds = Bounds { low: low.clone(), high: high.clone() };
-        // Draws and endless plays may hide among the states left out, so nothing is said of them.
-        let value = bounds.is_within(bits_for(digits)).then_some(Value::Bounds { low: bounds.low, high: bounds.high });
-        Ok(value.map(|value| Answer::new(vec![value], least.method, least.states)))
-    }
-}
-
-/// One case of a game, in which every state that was not expanded ends the play with the result `unexplored`.
-struct Truncated<'a, G> {
-    game: &'a G,
-    case: usize,
-    states: &'a [State],
-    by_key: &'a FxHashMap<Box<[u64]>, u32>,
-    unexplored: i32,
-}
-
-impl<G: Game> Game for Truncated<'_, G> {
-    type Scratch = G::Scratch;
-
-    fn shape(&self) -> Shape {
-        self.game.shape()
-    }
-
-    fn scratch(&self) -> G::Scratch {
-        self.game.scratch()
-    }
-
-    fn start(&self, scratch: &mut G::Scratch, _: usize, out: &mut Edges) -> Result<(), Halt> {
-        self.game.start(scratch, self.case, out)
-    }
-
-    fn expand(&self, scratch: &mut G::Scratch, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
-        if self.by_key.get(state).is_some_and(|&index| self.states[index as usize].successors.is_some()) {
-            return self.game.expand(scratch, state, out);
-        }
-        out.push(Step::Return, Number::ONE, &[self.unexplored.into()], &[]);
-        Ok(Node::Chance)
-    }
-
-    fn resolve(&self, handle: u64) -> Quantity {
-        self.game.resolve(handle)
     }
 }
