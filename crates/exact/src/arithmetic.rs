@@ -24,17 +24,18 @@ pub(crate) trait Ring {
         self.add(sum, &self.mul(a, b))
     }
 
-    /// Adds the `factors` times each value of the `parts` to its column. Outside the range of lanes they are zero.
+    /// Adds the `factors` times each value of the `parts` to its column. Outside the `lanes` they are zero.
     #[inline(always)]
     fn add_multiples<'v, const LANES: usize>(
         &self,
         columns: &mut [[Self::Value; LANES]],
-        (factors, lanes): (&[Self::Value; LANES], Range<usize>),
-        parts: impl Iterator<Item = (Range<usize>, &'v [Self::Value])>,
+        factors: &[Self::Value; LANES],
+        lanes: impl Iterator<Item = usize>,
+        parts: impl Iterator<Item = (Range<usize>, &'v [Self::Value])> + Clone,
     ) {
-        for (range, values) in parts {
-            for (column, value) in columns[range].iter_mut().zip(values) {
-                for lane in lanes.clone() {
+        for lane in lanes {
+            for (range, values) in parts.clone() {
+                for (column, value) in columns[range].iter_mut().zip(values) {
                     column[lane] = self.mul_add(&factors[lane], value, &column[lane]);
                 }
             }

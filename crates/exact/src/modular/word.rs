@@ -153,19 +153,19 @@ impl Ring for Words {
     fn add_multiples<'v, const LANES: usize>(
         &self,
         columns: &mut [[u64; LANES]],
-        (factors, lanes): (&[u64; LANES], Range<usize>),
-        parts: impl Iterator<Item = (Range<usize>, &'v [u64])>,
+        factors: &[u64; LANES],
+        lanes: impl Iterator<Item = usize>,
+        parts: impl Iterator<Item = (Range<usize>, &'v [u64])> + Clone,
     ) {
-        // With the ratio of a factor to the modulus, a product's quotient is found to within one (Shoup).
-        let (modulus, mut ratios) = (self.modulus.value, [0; LANES]);
-        lanes.clone().for_each(|lane| ratios[lane] = ((u128::from(factors[lane]) << 64) / u128::from(modulus)) as u64);
-        for (range, values) in parts {
-            for (column, &value) in columns[range].iter_mut().zip(values) {
-                let own = column[lanes.clone()].iter_mut().zip(&factors[lanes.clone()]).zip(&ratios[lanes.clone()]);
-                for ((sum, factor), &ratio) in own {
+        for lane in lanes {
+            // With the ratio of a factor to the modulus, a product's quotient is found to within one (Shoup).
+            let (factor, modulus) = (factors[lane], self.modulus.value);
+            let ratio = ((u128::from(factor) << 64) / u128::from(modulus)) as u64;
+            for (range, values) in parts.clone() {
+                for (column, &value) in columns[range].iter_mut().zip(values) {
                     let quotient = ((u128::from(ratio) * u128::from(value)) >> 64) as u64;
                     let product = factor.wrapping_mul(value).wrapping_sub(quotient.wrapping_mul(modulus));
-                    *sum = self.modulus.add(*sum, product.min(product.wrapping_sub(modulus)));
+                    column[lane] = self.modulus.add(column[lane], product.min(product.wrapping_sub(modulus)));
                 }
             }
         }

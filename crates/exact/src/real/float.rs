@@ -82,8 +82,9 @@ impl Ring for Doubles {
     fn add_multiples<'v, const LANES: usize>(
         &self,
         columns: &mut [[f64; LANES]],
-        (&factors, _): (&[f64; LANES], Range<usize>),
-        parts: impl Iterator<Item = (Range<usize>, &'v [f64])>,
+        &factors: &[f64; LANES],
+        _: impl Iterator<Item = usize>,
+        parts: impl Iterator<Item = (Range<usize>, &'v [f64])> + Clone,
     ) {
         for (range, values) in parts {
             for (column, &value) in columns[range].iter_mut().zip(values) {

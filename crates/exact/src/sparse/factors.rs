@@ -2,7 +2,6 @@
 
 use std::array::from_fn;
 use std::mem::replace;
-use std::ops::Range;
 
 use super::pattern::{Pattern, Triangle};
 use super::{Block, Matrix};
@@ -27,9 +26,11 @@ pub(crate) struct Factors<'a, V> {
 }
 
 /// Up to `HEIGHT` rows under elimination, interleaved so that an entry of an earlier row meets them all in one vector.
-struct Panel<V, const HEIGHT: usize> {
-    columns: Vec<[V; HEIGHT]>,
+struct Panel<'p, V, const HEIGHT: usize> {
+    columns: &'p mut [[V; HEIGHT]],
     exits: [V; HEIGHT],
+    /// For each column, a bit for each lane that has an entry there in the lower triangle.
+    readers: Vec<u8>,
 }
 
 impl<'a, V: Clone> Factors<'a, V> {
@@ -61,33 +62,39 @@ impl<'a, V: Clone> Factors<'a, V> {
         constants: &Constants<V>,
     ) -> Result<(), Stopped> {
         let (lower, size, allowance) = (&self.pattern.lower, matrix.len(), self.allowance);
-        let zeros: [V; HEIGHT] = from_fn(|_| field.zero());
-        let (mut panel, mut exits) =
-            (Panel { columns: vec![zeros.clone(); size], exits: zeros }, Vec::with_capacity(size));
+        // A column that straddled two cache lines would take several times as long.
+        let mut memory = vec![field.zero(); HEIGHT * (size + 1)];
+        let aligned = Some(memory.as_ptr().align_offset(64)).filter(|&skipped| skipped < HEIGHT).unwrap_or(0);
+        let columns = memory[aligned..].as_chunks_mut::<HEIGHT>().0;
+        let mut panel = Panel { columns, exits: from_fn(|_| field.zero()), readers: vec![0; size] };
+        let (mut exits, mut runs) = (Vec::with_capacity(size), Vec::new());
         vectorised(
             #[inline(always)]
             || {
-                while exits.len() < size {
-                    let row = exits.len();
-                    let rows =
-                        1 + (row + 1..size.min(row + HEIGHT)).take_while(|&next| lower.extends(row, next)).count();
-                    for lane in 0..rows {
-                        panel.load(field, matrix, row + lane, lane, constants);
+                for first in (0..size).step_by(HEIGHT) {
+                    let rows = first..size.min(first + HEIGHT);
+                    for (lane, row) in rows.clone().enumerate() {
+                        panel.load(field, matrix, row, lane, constants);
+                        for columns in lower.runs(row).iter().map(|run| run.columns()) {
+                            panel.readers[columns.clone()].iter_mut().for_each(|readers| *readers |= 1 << lane);
+                            runs.push(columns);
+                        }
                     }
-                    allowance.check()?;
-                    for run in lower.runs(row) {
-                        for earlier in run.columns() {
+                    runs.sort_by_key(|columns| columns.start);
+                    let mut done = 0;
+                    for columns in runs.drain(..) {
+                        for earlier in columns.start.max(done)..columns.end.min(first) {
                             if earlier % 64 == 63 {
                                 allowance.check()?;
                             }
-                            self.substitute(field, earlier, &exits[earlier], &mut panel, 0..rows);
+                            self.substitute(field, earlier, &exits[earlier], &mut panel);
                         }
+                        done = done.max(columns.end);
                     }
-                    for lane in 0..rows {
-                        exits.push(self.finish(field, row + lane, &mut panel, lane));
-                        if lane + 1 < rows {
-                            self.substitute(field, row + lane, &exits[row + lane], &mut panel, lane + 1..rows);
-                        }
+                    allowance.check()?;
+                    for (lane, row) in rows.enumerate() {
+                        exits.push(self.finish(field, row, &mut panel, lane));
+                        self.substitute(field, row, &exits[row], &mut panel);
                     }
                 }
                 Ok(())
@@ -95,7 +102,7 @@ impl<'a, V: Clone> Factors<'a, V> {
         )
     }
 
-    /// Replaces the use that some `lanes` make of the finished row `earlier` by what that row reads. The others are zero.
+    /// Replaces the use that the panel makes of the finished row `earlier` by what that row reads.
     #[inline(always)]
     fn substitute<F: Field<Value = V>, const HEIGHT: usize>(
         &self,
@@ -103,14 +110,16 @@ impl<'a, V: Clone> Factors<'a, V> {
         earlier: usize,
         exit: &V,
         panel: &mut Panel<V, HEIGHT>,
-        lanes: Range<usize>,
     ) {
-        let (upper, factors) = (&self.pattern.upper, panel.columns[earlier].clone());
-        let entries = &self.upper[upper.values(earlier)];
+        let (upper, readers) = (&self.pattern.upper, std::mem::take(&mut panel.readers[earlier]));
+        if readers == 0 {
+            return;
+        }
+        let (factors, lanes) = (panel.columns[earlier].clone(), (0..HEIGHT).filter(|lane| readers >> lane & 1 == 1));
         for lane in lanes.clone() {
             panel.exits[lane] = field.mul_add(&factors[lane], exit, &panel.exits[lane]);
         }
-        field.add_multiples(&mut panel.columns, (&factors, lanes), upper.parts(earlier, entries));
+        field.add_multiples(panel.columns, &factors, lanes, upper.parts(earlier, &self.upper[upper.values(earlier)]));
     }
 
     /// Moves a lane into the factors, which leaves it zero, and returns its exit.
@@ -182,7 +191,7 @@ fn add_row<R: Ring>(ring: &R, triangle: &Triangle, entries: &[R::Value], row: us
     sum
 }
 
-impl<V, const HEIGHT: usize> Panel<V, HEIGHT> {
+impl<V, const HEIGHT: usize> Panel<'_, V, HEIGHT> {
     #[inline(always)]
     fn load<R: Ring<Value = V>>(
         &mut self,

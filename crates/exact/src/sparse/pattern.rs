@@ -6,7 +6,7 @@ use super::Matrix;
 use crate::{Allowance, Claim, Stopped};
 
 /// Neighbouring columns. A good order makes long runs, which elimination handles as dense vectors.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Run {
     start: u32,
     end: u32,
@@ -44,7 +44,11 @@ impl Triangle {
 
     /// The columns of each run of the row, with its part of the row's `values`.
     #[inline(always)]
-    pub fn parts<'v, V>(&self, row: usize, mut values: &'v [V]) -> impl Iterator<Item = (Range<usize>, &'v [V])> {
+    pub fn parts<'v, V>(
+        &self,
+        row: usize,
+        mut values: &'v [V],
+    ) -> impl Iterator<Item = (Range<usize>, &'v [V])> + Clone {
         self.runs(row).iter().map(
             #[inline(always)]
             move |run| {
@@ -53,16 +57,6 @@ impl Triangle {
                 (run.columns(), own)
             },
         )
-    }
-
-    /// Whether the lower row `later` has exactly the columns of `row`, and all those from `row` up to itself.
-    pub fn extends(&self, row: usize, later: usize) -> bool {
-        let (start, own, others) = (row as u32, self.runs(row), self.runs(later));
-        let (shared, start) = match own.split_last() {
-            Some((last, shared)) if last.end == start => (shared, last.start),
-            _ => (own, start),
-        };
-        others.split_last() == Some((&Run { start, end: later as u32 }, shared))
     }
 
     pub fn entries(&self) -> usize {

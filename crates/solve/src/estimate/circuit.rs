@@ -1,11 +1,11 @@
 //! A component whose every cycle passes through one state, its hub, as a function of the hub's value.
 
-use std::array::from_fn;
 use std::ops::Range;
 
 use foregone_exact::{Interval, vectorised};
 
-use super::{Blend, UNDERFLOW, is_known, moderate};
+use super::gate::{Gate, Signal, Wire};
+use super::{Blend, LARGEST_VALUE, is_known, moderate};
 use crate::Node;
 
 /// Where an option leads.
@@ -18,47 +18,12 @@ pub(crate) enum Link {
     Inner(u32, Interval),
 }
 
-/// How to compute a node.
-#[derive(Clone)]
-struct Gate {
-    kind: Node,
-    /// Whether an option leaves the component.
-    leaks: bool,
-    /// Whether it is a choice with a reward on a wire.
-    pays: bool,
-    /// The index of its signal.
-    to: u32,
-    wires: Range<u32>,
-    /// Under chance, the mean of all that does not depend on the component. For a chooser, the best exit.
-    base: Signal,
-    /// Under chance, the relative error of the sum, outwards.
-    error: Signal,
-}
-
-#[derive(Clone, Copy)]
-struct Wire {
-    /// The index of a signal.
-    from: u32,
-    /// All ones if that index moves along with a repeated gate.
-    moves: u32,
-    /// Under chance the probability, in both ends. For a chooser the reward.
-    factor: Interval,
-}
-
 /// Gates that are run again `times`, each time for the nodes `stride` further on.
 #[derive(Clone)]
 struct Repeat {
     gates: Range<usize>,
     stride: u32,
     times: u32,
-}
-
-/// The two ends of a node's value, and then the slope of each as a function of that end of the hub's.
-pub(super) type Signal = [f64; 4];
-
-#[inline(always)]
-fn constant(value: Interval) -> Signal {
-    [value.low, value.high, 0.0, 0.0]
 }
 
 /// A node whose options are being added.
@@ -131,7 +96,7 @@ impl Circuit {
         let (wires, error) = (first as u32..self.wires.len() as u32, f64::from(count + 4) * f64::EPSILON);
         let leaks = wires.len() < count as usize;
         let pays = kind != Node::Chance && self.wires[first..].iter().any(|wire| wire.factor != Interval::ZERO);
-        let (base, error) = (constant(base), [-error, error, 0.0, 0.0]);
+        let (base, error) = (base.into(), Signal([-error, error, 0.0, 0.0]));
         self.gates.push(Gate { kind, leaks, pays, to: self.len as u32, wires, base, error });
     }
 
@@ -162,7 +127,7 @@ impl Circuit {
         self.grow(stride as usize * times as usize);
         let (mut copy, mut leaf) = (first, 0);
         for value in values {
-            self.signals[copy + leaf] = constant(value);
+            self.signals[copy + leaf] = value.into();
             (copy, leaf) = if leaf + 1 == leaves as usize { (copy + stride as usize, 0) } else { (copy, leaf + 1) };
         }
     }
@@ -170,7 +135,7 @@ impl Circuit {
     /// The bounds of a node, once [`Circuit::solve`] has succeeded.
     #[inline]
     pub fn value(&self, node: usize) -> Interval {
-        Interval { low: self.signals[node + 1][0], high: self.signals[node + 1][1] }
+        self.signals[node + 1].value()
     }
 
     /// The nodes from `first` on.
@@ -182,17 +147,17 @@ impl Circuit {
 
     /// Whether a sweep's rounding is accounted for.
     pub(super) fn is_sound(&self, part: Part) -> bool {
-        self.gates[part.gate..].iter().all(|&Gate { kind, base: [low, high, ..], .. }| match kind {
-            Node::Chance => is_known(moderate(Interval { low, high })),
-            Node::Max | Node::Min => low <= high,
+        self.gates[part.gate..].iter().all(|gate| match gate.kind {
+            Node::Chance => is_known(moderate(gate.base.value())),
+            Node::Max | Node::Min => is_known(gate.base.value()),
             _ => false,
         })
     }
 
     /// Gives the hub its bounds, and says whether every node has finite ones.
     pub(super) fn settle(&mut self, part: Part, hub: [f64; 2]) -> bool {
-        self.signals[self.len][..2].copy_from_slice(&hub);
-        let is_finite = |&[low, high, ..]: &Signal| is_known(moderate(Interval { low, high }));
+        self.signals[self.len].0[..2].copy_from_slice(&hub);
+        let is_finite = |signal: &Signal| signal.0[..2].iter().fold(true, |all, end| all & (end.abs() < LARGEST_VALUE));
         self.signals[part.node + 1..=self.len].iter().fold(true, |all, signal| all & is_finite(signal))
     }
 
@@ -217,7 +182,7 @@ impl Circuit {
     pub(super) fn sweep(&mut self, part: Part, hub: [f64; 2]) -> Signal {
         let Self { gates, wires, repeats, signals, .. } = self;
         let (wires, signals) = (&wires[..], &mut signals[..]);
-        signals[0] = [hub[0], hub[1], 1.0, 1.0];
+        signals[0] = Signal([hub[0], hub[1], 1.0, 1.0]);
         vectorised(
             #[inline(always)]
             || {
@@ -226,11 +191,7 @@ impl Circuit {
                     repeats,
                     part,
                     #[inline(always)]
-                    |gate, shift| {
-                        let wires = wires[gate.wires.start as usize..gate.wires.end as usize].iter();
-                        let inputs = wires.map(|wire| (wire.factor, signals[wire.source(shift)]));
-                        signals[(gate.to + shift) as usize] = gate.output(inputs);
-                    },
+                    |gate, shift| gate.run(wires, signals, shift),
                 );
             },
         );
@@ -266,42 +227,6 @@ fn each_gate(gates: &[Gate], repeats: &[Repeat], part: Part, mut visit: impl FnM
                 visit(gate, time * repeat.stride);
             }
             run = &gates[repeat.gates.clone()];
-        }
-    }
-}
-
-impl Wire {
-    #[inline(always)]
-    fn source(&self, shift: u32) -> usize {
-        (self.from + (shift & self.moves)) as usize
-    }
-}
-
-impl Gate {
-    #[inline(always)]
-    fn output(&self, inputs: impl Iterator<Item = (Interval, Signal)>) -> Signal {
-        let pick = |best: Signal, other: Signal, less: Signal, more: Signal| {
-            from_fn(|lane| if less[lane % 2] < more[lane % 2] { other[lane] } else { best[lane] })
-        };
-        let paid = |(reward, [low, high, slopes @ ..]): (Interval, Signal)| {
-            let Interval { low, high } = reward + Interval { low, high };
-            [low, high, slopes[0], slopes[1]]
-        };
-        match (self.kind, self.pays) {
-            (Node::Max, false) => inputs.fold(self.base, |best, (_, other)| pick(best, other, best, other)),
-            (Node::Min, false) => inputs.fold(self.base, |best, (_, other)| pick(best, other, other, best)),
-            (Node::Max, true) => inputs.map(paid).fold(self.base, |best, other| pick(best, other, best, other)),
-            (Node::Min, true) => inputs.map(paid).fold(self.base, |best, other| pick(best, other, other, best)),
-            _ => {
-                // The error of so small a size is still more than all the products can lose by underflow.
-                let (mut sum, mut size) = (self.base, self.base.map(|lane| lane.abs() + UNDERFLOW / f64::EPSILON));
-                for (probability, input) in inputs {
-                    let term = input.map(|lane| probability.low * lane);
-                    sum = from_fn(|lane| sum[lane] + term[lane]);
-                    size = from_fn(|lane| size[lane] + term[lane].abs());
-                }
-                from_fn(|lane| sum[lane] + size[lane] * self.error[lane])
-            }
         }
     }
 }

@@ -18,7 +18,7 @@ impl Circuit {
         }
         let mut hub = [self.guess; 2];
         for _ in (0..MOST_SWEEPS).take_while(|_| !budget.is_stopped()) {
-            let [low, high, slope @ ..] = self.sweep(part, hub);
+            let [low, high, slope @ ..] = self.sweep(part, hub).0;
             let (value, leak) = ([low, high], slope.map(|slope| if slope < 1.0 { 1.0 - slope } else { 1.0 }));
             let fixed = [0, 1].map(|end| hub[end] + (value[end] - hub[end]) / leak[end]);
             // A sweep's own noise is within the width that it adds, so a share of that width is margin enough.

@@ -4,6 +4,7 @@
 //! infinities, give [`UNKNOWN`], which spreads to everything computed from it.
 
 mod circuit;
+mod gate;
 mod hub;
 
 pub(crate) use circuit::{Circuit, Link, Pattern};

@@ -170,7 +170,7 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
                 frame = Frame { kind: Node::Chance, visit, hub: NONE, waiting: self.waiting, first, next: first };
                 if NARROW
                     && self.may_cycle
-                    && let Some(states) = self.open_ladder(visit)
+                    && let Some(states) = self.open_ladder(visit, first)
                 {
                     (self.states, fuel) = (self.states + states as u64, fuel - states as isize);
                     continue;
@@ -209,9 +209,9 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
         Ok(0)
     }
 
-    /// If a ladder begins at the state of `visit`, appends its edges and returns how many states it has.
+    /// If a ladder begins at the state of `visit`, appends its edges from `first` on, and returns how many states it has.
     #[inline(always)]
-    fn open_ladder(&mut self, visit: u32) -> Option<usize> {
+    fn open_ladder(&mut self, visit: u32, first: usize) -> Option<usize> {
         let key = self.trail.key(visit as usize)[0];
         let due = self.finder.due(key);
         (due != [false; 2]).then_some(())?;
@@ -224,6 +224,9 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
         self.finder.find((self.game, &mut self.scratch), (key, due), known, ladder).then_some(())?;
         ladder.open(&self.store, &mut self.keys, &mut self.edges);
         (ladder.visit, self.open_ladders) = (visit, self.open_ladders + 1);
+        // Its state, or a forced step that leads there, is a way in that would be dear to forget.
+        let forced = self.frames.last().filter(|parent| parent.visit != NONE && first - parent.first == 4);
+        self.trail.visits[forced.map_or(visit, |parent| parent.visit) as usize].readers |= 1 << 31;
         Some(ladder.states())
     }
 
@@ -241,9 +244,6 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
         if let Some(ladder) = ladder {
             self.waiting += ladder.write(edges.map(|(_, link)| link), self.waiting, fate, batch);
             self.open_ladders -= 1;
-            for key in ladder.fixed_keys() {
-                self.trail.find(&[key]).into_iter().for_each(|index| self.trail.visits[index].readers = 1 << 31);
-            }
         } else {
             if fate != Fate::Settles {
                 (self.waiting, self.widest) = (self.waiting + 1, self.widest.max(edges.len()));

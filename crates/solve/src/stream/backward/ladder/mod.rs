@@ -75,7 +75,7 @@ impl Ladder {
     }
 
     /// The keys of the states that every rung leads to.
-    pub fn fixed_keys(&self) -> impl Iterator<Item = u64> {
+    fn fixed_keys(&self) -> impl Iterator<Item = u64> {
         let fixed = self.options.iter().filter(|(strand, _)| strand.step == Step::Goto && strand.key.slope == 0);
         fixed.map(|(strand, _)| strand.key.first as u64)
     }
