@@ -16,6 +16,8 @@ const BLOCK_BYTES: usize = 1 << 18;
 const TASK_OPTIONS: usize = 1 << 15;
 /// The options in one block, which bounds the wait for a stop.
 const BLOCK_OPTIONS: usize = 1 << 28;
+/// In a sparse space, the options that are marked for each nimber below a guess, before the rest are searched.
+const SAMPLE: usize = 8;
 /// A split is used if at most one heap in this many is rare.
 const SPARSE: usize = 16;
 
@@ -184,11 +186,13 @@ impl Sequence {
                 let heap = start + offset;
                 let guess = values.get(heap).map_or(last, |&guess| guess.into());
                 rules.far_pairs(values, heap, heap, pairs);
-                let nimber = first_missing(rules.arch, row, guess, pairs, 2 * guess / pairs.len().max(1));
+                let nimber = first_missing(rules.arch, row, guess, pairs, SAMPLE * guess / pairs.len().max(1));
                 (nimber < guess).then_some((heap, nimber))
             })
             .find_map_first(|wrong| wrong);
-        *guesses = if wrong.is_some() { count / 2 } else { (*guesses).max(count + count / 4 + 1) };
+        // Growth by less than a tile would be rounded away.
+        let longer = count + (count / 4).max(if count < TILE { 1 } else { TILE });
+        *guesses = if wrong.is_some() { count / 2 } else { longer.max(*guesses) };
         let (heap, nimber) = wrong.unwrap_or((values.len(), last));
         values.truncate(heap);
         if sparse.split.is_rare(heap, nimber) {
