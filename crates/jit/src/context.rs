@@ -30,7 +30,7 @@ impl Status {
     pub(crate) const BUDGET: Self = Self(8);
     /// The fields in [`Context::values`] do not fit the key of the site in [`Context::detail`].
     pub(crate) const OUTGROWN: Self = Self(9);
-    /// Some nimber is not known yet.
+    /// A short cut does not apply, as when some nimber is not known yet.
     pub(crate) const DECLINED: Self = Self(10);
     /// The compiler had proved that no play gets here.
     pub(crate) const UNREACHABLE: Self = Self(11);
@@ -55,6 +55,8 @@ pub struct Context {
     pub(crate) known: *const u32,
     pub(crate) known_len: usize,
     pub(crate) seen: *mut u8,
+    /// The options that [`Variant::Ending`](crate::codegen::Variant::Ending) has looked at.
+    pub(crate) endings: u64,
     pub(crate) random: u64,
     pub(crate) arena: Arena,
 
@@ -101,6 +103,7 @@ impl Context {
             snapshots: Snapshots::default(),
             handles: FxHashMap::default(),
             memo: FxHashMap::default(),
+            endings: 0,
             random: 0,
             picked: Vec::new(),
             picks: Vec::new(),

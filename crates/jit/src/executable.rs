@@ -115,18 +115,26 @@ impl Executable {
         input: &[u64],
         edges: &mut Vec<u64>,
     ) -> Status {
-        if self.uses_heap {
-            context.arena.reset();
-        }
         context.open(edges);
         (context.polls, context.edges) = (0, &raw mut *edges);
-        // SAFETY: by the caller's promise. The code checks every index, and writes only whole edges.
+        // SAFETY: by the caller's promise. The code writes only whole edges.
         unsafe {
-            let status = self.functions[function](context, input.as_ptr());
+            let status = self.call(function, context, input);
             let edges = &mut *context.edges;
             context.close(edges);
             status
         }
+    }
+
+    /// # Safety
+    /// As for [`Self::run`]. If the variant writes edges, the context has been opened for them.
+    #[inline(always)]
+    pub(crate) unsafe fn call(&self, function: usize, context: &mut Context, input: &[u64]) -> Status {
+        if self.uses_heap {
+            context.arena.reset();
+        }
+        // SAFETY: by the caller's promise. The code checks every index.
+        unsafe { self.functions[function](context, input.as_ptr()) }
     }
 
     /// The lesson that `status` asks for.

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foregone_lang::{Datum, Fault};
-use foregone_solve::{Along, Edges, Game, Halt, Kind, Nimbers, Node, Quantity, Shape, Strand};
+use foregone_solve::{Along, Edges, Ending, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Strand};
 use foregone_specialise::Lesson;
 
 use crate::build::Build;
@@ -37,6 +37,7 @@ pub struct Native {
     landmarks: Vec<Vec<u64>>,
     pub(crate) describing: OnceLock<Result<Executable, Error>>,
     marking: OnceLock<Result<Executable, Error>>,
+    ending: OnceLock<Result<Executable, Error>>,
     tracing: OnceLock<Program>,
     /// The words of edges that the wide layout has given.
     work: AtomicUsize,
@@ -59,7 +60,7 @@ impl Native {
     pub unsafe fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let mut builder = Builder::new(request, Cases::new(cases));
         let (build, layout, code) = Self::wide(builder.build()?)?;
-        let (wide, survey, landmarks, describing, marking, tracing, work, findings) = Default::default();
+        let (wide, survey, landmarks, describing, marking, ending, tracing, work, findings) = Default::default();
         let mut native = Self {
             builder,
             build,
@@ -70,6 +71,7 @@ impl Native {
             landmarks,
             describing,
             marking,
+            ending,
             tracing,
             work,
             findings,
@@ -89,7 +91,7 @@ impl Native {
 
     /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
     pub fn rebuild(&mut self) -> Result<(), Error> {
-        (self.describing, self.marking, self.tracing) = Default::default();
+        (self.describing, self.marking, self.ending, self.tracing) = Default::default();
         let is_large = self.wide.is_some() || *self.work.get_mut() > SMALL_MODEL;
         let packed = self.wide.take().map(|(layout, code)| {
             self.code = code;
@@ -157,6 +159,14 @@ impl Native {
         unsafe { code.run(function, context, input, out) }
     }
 
+    /// Runs a short cut, which writes no edges, on `state`.
+    #[inline(always)]
+    fn short_cut(&self, code: &Executable, context: &mut Context, state: &[u64]) -> Status {
+        assert!(Arc::ptr_eq(&context.build, &self.build), "the scratch is from another build");
+        // SAFETY: as in `run`.
+        unsafe { code.call(1 + self.layout.site(state), context, &state[..self.layout.words]) }
+    }
+
     #[inline(always)]
     pub(crate) fn run_site(&self, context: &mut Context, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
         let status =
@@ -213,7 +223,7 @@ impl Game for Native {
         status.node().map(drop).ok_or_else(|| self.halt(status, context))
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&self, context: &mut Box<Context>, state: &[u64], out: &mut Edges) -> Result<Node, Halt> {
         if self.wide.is_some() {
             return self.run_site(context, state, out);
@@ -239,6 +249,16 @@ impl Game for Native {
         strands::trace(program, &self.layout, &mut context.registers, state, along, out)
     }
 
+    #[inline(always)]
+    fn best_ending(&self, context: &mut Box<Context>, state: &[u64]) -> Option<Ending> {
+        self.wide.as_ref()?;
+        let code = self.ending.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Ending));
+        let status = self.short_cut(code.as_ref().ok()?, context, state);
+        let (score, options) = (context.detail as i64, context.endings);
+        let is_choice = [Node::Max, Node::Min].map(|node| Status(node as u64)).contains(&status);
+        (is_choice && options > 0 && Number::SMALL.contains(&score)).then_some(Ending { score, options })
+    }
+
     fn mark_nimbers(
         &self,
         context: &mut Box<Context>,
@@ -255,6 +275,6 @@ impl Game for Native {
         (context.known, context.known_len) = (known.0.as_ptr(), known.0.len().min(1 << ROOMY_BITS));
         (context.seen, context.detail) = (seen.as_mut_ptr(), seen.len() as u64);
         // Whatever else stopped it, `expand` will meet too.
-        Ok(self.run(code, 1 + self.layout.site(&[state]), context, &[state], &mut Vec::new()).node() == Some(Node::Mex))
+        Ok(self.short_cut(code, context, &[state]).node() == Some(Node::Mex))
     }
 }

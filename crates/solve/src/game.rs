@@ -40,6 +40,12 @@ pub trait Game: Sync {
         None
     }
 
+    /// A faster way to the value of a `Max` or `Min` whose options are all a [`Step::Return`], in a game of one column.
+    /// `None` for any other state, and whenever [`Game::expand`] is to do the work.
+    fn best_ending(&self, _scratch: &mut Self::Scratch, _state: &[u64]) -> Option<Ending> {
+        None
+    }
+
     /// A faster way to the options' nimbers, for an impartial game with one-word keys.
     ///
     /// Sets `seen[x] = 1` for the nimber `x` of each option of `state`. Every entry of `known` other than
@@ -54,6 +60,14 @@ pub trait Game: Sync {
     ) -> Result<bool, Halt> {
         Ok(false)
     }
+}
+
+/// What [`Game::best_ending`] finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ending {
+    /// The chooser's best, which is in [`Number::SMALL`].
+    pub score: i64,
+    pub options: u64,
 }
 
 /// The nimbers found so far, indexed by key.

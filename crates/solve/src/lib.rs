@@ -18,7 +18,7 @@ mod tests;
 pub use answer::{Answer, Distribution, Value, Winner};
 pub use budget::Budget;
 pub use error::{Error, Move};
-pub use game::{Edge, Edges, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Step};
+pub use game::{Edge, Edges, Ending, Game, Halt, Kind, Nimbers, Node, Number, Quantity, Shape, Step};
 pub use graph::solution::{Choice, Position, Solution};
 pub use impartial::{Impartial, Part, SumMove, Verdict};
 pub use options::{Method, Numbers, Options};

@@ -14,9 +14,6 @@ use super::{Emitter, MEMORY, Variant, Words};
 use crate::context::{self, Context, Status};
 use crate::layout::Placement;
 
-/// The rounds of all its loops after which marking gives up. It never polls.
-const MARKING_ROUNDS: u64 = 1 << 20;
-
 /// What marking nimbers needs at hand.
 #[derive(Clone, Copy)]
 pub(super) struct Nimbers {
@@ -152,6 +149,13 @@ impl Emitter<'_> {
 
     pub(super) fn edge(&mut self, destination: Destination, operands: &[Operand]) {
         let (numbers, fields) = operands.split_at(1 + self.plan.build.machine.columns);
+        if let Some(endings) = self.endings {
+            if let Destination::Return = destination {
+                return self.ending(endings, numbers[1]);
+            }
+            let zero = self.constant(0);
+            return self.exit_if(zero, false, Status::DECLINED);
+        }
         let (step, key) = match destination {
             Destination::Site { site, part } => {
                 (if part { Step::Part } else { Step::Goto }, self.pack_key(site as usize, fields))
@@ -190,8 +194,6 @@ impl Emitter<'_> {
     }
 
     pub(super) fn begin_marking(&mut self) {
-        let fuel = self.constant(MARKING_ROUNDS);
-        self.builder.def_var(self.fuel, fuel);
         let offsets = [
             offset_of!(Context, known),
             offset_of!(Context, known_len),

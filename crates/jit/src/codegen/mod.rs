@@ -3,6 +3,7 @@
 //! A value is two words, but a tag that its type fixes is never carried around.
 
 mod edges;
+mod endings;
 mod heap;
 mod integers;
 mod random;
@@ -24,6 +25,8 @@ use crate::context::{self, Context, Helper, ROUNDS_PER_POLL, Status};
 use crate::layout::Layout;
 
 const MEMORY: MemFlagsData = MemFlagsData::trusted();
+/// The rounds of all its loops after which a short cut gives up. It never polls.
+const SHORT_CUT_ROUNDS: u64 = 1 << 20;
 
 /// What a function does with its edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +36,17 @@ pub(crate) enum Variant {
     Describing,
     /// Looks up their nimbers, and marks those of the options.
     Marking,
+    /// Finds the best of those that end the play.
+    Ending,
     /// Gives their rewards as doubles.
     Simulating,
+}
+
+impl Variant {
+    /// Whether it is a short cut, which leaves all that is unusual to [`Self::Solving`].
+    fn declines(self) -> bool {
+        matches!(self, Self::Marking | Self::Ending)
+    }
 }
 
 pub(crate) struct Plan<'a> {
@@ -84,6 +96,7 @@ struct Emitter<'a> {
     fuel: Variable,
     strength: Variable,
     nimbers: Option<edges::Nimbers>,
+    endings: Option<endings::Endings>,
 }
 
 pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::Function {
@@ -117,6 +130,7 @@ pub(crate) fn function(plan: &Plan, code: &Code, site: Option<usize>) -> clif::F
         fuel,
         strength,
         nimbers: None,
+        endings: None,
     };
     emitter.begin(input);
     emitter.body(code);
@@ -138,8 +152,14 @@ impl Emitter<'_> {
         for (variable, value) in [(self.out, out), (self.node, zero), (self.fuel, rounds), (self.strength, rounds)] {
             self.builder.def_var(variable, value);
         }
-        if self.plan.variant == Variant::Marking {
-            self.begin_marking();
+        if self.plan.variant.declines() {
+            let fuel = self.constant(SHORT_CUT_ROUNDS);
+            self.builder.def_var(self.fuel, fuel);
+        }
+        match self.plan.variant {
+            Variant::Marking => self.begin_marking(),
+            Variant::Ending => self.declare_endings(),
+            _ => {}
         }
         match self.site {
             Some(site) => self.unpack_key(site, input),
@@ -335,6 +355,7 @@ impl Emitter<'_> {
                 self.builder.ins().brif(condition, then.0, &then.1, otherwise.0, &otherwise.1);
                 return;
             }
+            Exit::Done if let Some(endings) = self.endings => self.report_endings(endings),
             Exit::Done => {
                 let out = self.builder.use_var(self.out);
                 self.store(out, self.context, offset_of!(Context, out));
@@ -471,6 +492,9 @@ impl Emitter<'_> {
             Op::Begin => {
                 let node = self.bits(operands[0]);
                 self.builder.def_var(self.node, node);
+                if let Some(endings) = self.endings {
+                    self.begin_endings(endings, operands[0]);
+                }
             }
             Op::Mark => _ = self.call_with(context::mark, 0, 0),
             Op::Undo => _ = self.call_with(context::undo, 0, 0),
@@ -488,7 +512,7 @@ impl Emitter<'_> {
         let fuel = self.builder.ins().iadd_imm_s(fuel, -1);
         self.builder.def_var(self.fuel, fuel);
         let empty = self.builder.ins().icmp_imm_u(IntCC::Equal, fuel, 0);
-        if self.plan.variant == Variant::Marking {
+        if self.plan.variant.declines() {
             // Even a cold call would cost the loop its registers.
             return self.exit_if(empty, true, Status::DECLINED);
         }

@@ -182,7 +182,7 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         let buckets = (growth * table.buckets()).min(room / bytes);
         let claim =
             (buckets > table.buckets() / 4 * 5).then(|| Claim::new(self.budget, buckets * bytes).ok()).flatten();
-        match claim.and_then(|claim| Some((table.resized(buckets)?, claim))) {
+        match claim.and_then(|claim| Some((table.resized(self.layout, buckets)?, claim))) {
             Some(larger) => (*table, *memory) = larger,
             None => self.full.store(true, Relaxed),
         }

@@ -27,7 +27,7 @@ impl<T: Ord + Clone> Bounds<T> {
     /// Whether it is known if the value reaches `target`.
     #[inline]
     pub(super) fn settles(&self, target: &T) -> bool {
-        self.low >= *target || self.high < *target
+        (self.low >= *target) | (self.high < *target)
     }
 
     #[inline]
@@ -64,6 +64,7 @@ pub(super) trait Scale: Sync + Send {
 
     fn pack(&self, bounds: &Bounds<Self::Score>) -> Result<Packed, Stop>;
 
+    /// All zeros stand for [`Self::range`].
     fn unpack(&self, packed: Packed) -> Bounds<Self::Score>;
 
     fn quantity(score: Self::Score) -> Quantity;
@@ -110,12 +111,12 @@ impl Scale for HalfPoints {
 
     #[inline]
     fn pack(&self, bounds: &Bounds<u8>) -> Result<Packed, Stop> {
-        Ok(Packed { nibble: bounds.low | bounds.high << 2, words: [0; 2] })
+        Ok(Packed { nibble: bounds.low | (2 - bounds.high) << 2, words: [0; 2] })
     }
 
     #[inline]
     fn unpack(&self, packed: Packed) -> Bounds<u8> {
-        Bounds { low: packed.nibble & 3, high: packed.nibble >> 2 }
+        Bounds { low: packed.nibble & 3, high: 2 - (packed.nibble >> 2) }
     }
 
     fn quantity(score: u8) -> Quantity {
@@ -195,12 +196,12 @@ impl Scale for Integers {
 
     #[inline]
     fn pack(&self, bounds: &Bounds<i64>) -> Result<Packed, Stop> {
-        Ok(Packed { nibble: 0, words: [bounds.low as u64, bounds.high as u64] })
+        Ok(Packed { nibble: 0, words: [(bounds.low ^ i64::MIN) as u64, (bounds.high ^ i64::MAX) as u64] })
     }
 
     #[inline]
     fn unpack(&self, packed: Packed) -> Bounds<i64> {
-        Bounds { low: packed.words[0] as i64, high: packed.words[1] as i64 }
+        Bounds { low: packed.words[0] as i64 ^ i64::MIN, high: packed.words[1] as i64 ^ i64::MAX }
     }
 
     fn quantity(score: i64) -> Quantity {
@@ -242,7 +243,12 @@ struct Listed<'a> {
 
 impl<'a> Fractions<'a> {
     pub(super) fn new(budget: &'a Budget) -> Self {
-        Self(RwLock::new(Listed { places: FxHashMap::default(), values: Vec::new(), memory: Claim::empty(budget) }))
+        let values = vec![Quantity::NegativeInfinity, Quantity::Infinity];
+        Self(RwLock::new(Listed {
+            places: values.iter().cloned().zip(0..).collect(),
+            values,
+            memory: Claim::empty(budget),
+        }))
     }
 
     fn place(&self, value: &Quantity) -> Result<u64, Stop> {
@@ -312,12 +318,15 @@ impl Scale for Fractions<'_> {
     }
 
     fn pack(&self, bounds: &Bounds<Quantity>) -> Result<Packed, Stop> {
-        Ok(Packed { nibble: 0, words: [self.place(&bounds.low)?, self.place(&bounds.high)?] })
+        Ok(Packed { nibble: 0, words: [self.place(&bounds.low)?, self.place(&bounds.high)? ^ 1] })
     }
 
     fn unpack(&self, packed: Packed) -> Bounds<Quantity> {
+        if packed.is_blank() {
+            return Self::range();
+        }
         let listed = self.0.read().expect(UNPOISONED);
-        let [low, high] = packed.words.map(|place| listed.values[place as usize].clone());
+        let [low, high] = [packed.words[0], packed.words[1] ^ 1].map(|place| listed.values[place as usize].clone());
         Bounds { low, high }
     }
 

@@ -26,11 +26,22 @@ pub(super) struct Packed {
     pub words: [u64; 2],
 }
 
+impl Packed {
+    #[inline(always)]
+    pub(super) fn is_blank(self) -> bool {
+        u64::from(self.nibble) | self.words[0] | self.words[1] == 0
+    }
+}
+
 /// Only the high bits are well mixed: see [`place`].
 #[inline(always)]
 pub(super) fn hash(key: impl IntoIterator<Item: Borrow<u64>>) -> u64 {
-    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word ^ word >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
-    key.into_iter().fold(1, |hash, word| mix(hash, *word.borrow()))
+    let mut hash = 1_u64;
+    for word in key {
+        let word = *word.borrow();
+        hash = (hash.rotate_left(29) ^ word ^ word >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    }
+    hash
 }
 
 /// One of `places`, by the high bits of `hash`.
@@ -63,7 +74,7 @@ pub(super) struct Table {
     words: *const AtomicU64,
     _memory: MmapMut,
     buckets: usize,
-    layout: Layout,
+    bucket_words: usize,
 }
 
 // SAFETY: `words` points into memory that the table owns, and that is only ever used through atomics.
@@ -76,7 +87,12 @@ impl Table {
     pub(super) fn new(layout: Layout, buckets: usize) -> Option<Self> {
         let bytes = buckets.max(1) * layout.bucket_bytes();
         let mut memory = huge_pages(if bytes < HUGE_PAGE { bytes } else { bytes.next_multiple_of(HUGE_PAGE) })?;
-        Some(Self { words: memory.as_mut_ptr().cast(), _memory: memory, buckets: buckets.max(1), layout })
+        Some(Self {
+            words: memory.as_mut_ptr().cast(),
+            _memory: memory,
+            buckets: buckets.max(1),
+            bucket_words: layout.words(),
+        })
     }
 
     pub(super) fn buckets(&self) -> usize {
@@ -88,14 +104,14 @@ impl Table {
     }
 
     /// The same entries in `buckets` buckets. Both tables are in order of hash, so this streams through memory.
-    pub(super) fn resized(&self, buckets: usize) -> Option<Self> {
-        let (layout, larger) = (self.layout, Self::new(self.layout, buckets)?);
+    pub(super) fn resized(&self, layout: Layout, buckets: usize) -> Option<Self> {
+        let larger = Self::new(layout, buckets)?;
         let mut key = vec![0; layout.key];
-        for bucket in (0..self.buckets).map(|index| self.bucket_at(layout, index)) {
+        for bucket in self.buckets_of(layout).words.chunks_exact(layout.words()).map(|words| Bucket { words, layout }) {
             let header = bucket.words[0].load(Relaxed);
             for slot in (0..SLOTS).filter(|&slot| tag(header, slot) != 0) {
                 key.iter_mut().zip(bucket.key(slot)).for_each(|(word, stored)| *word = stored.load(Relaxed));
-                let to = larger.bucket(layout, hash(&key));
+                let to = larger.buckets_of(layout).at(hash(&key));
                 let (into, old) = (to.slot_for(to.words[0].load(Relaxed), &key), to.words[0].load(Relaxed));
                 to.write(into, &key, bucket.packed(header, slot));
                 to.words[0].store(with_tag(old, into, tag(header, slot)), Relaxed);
@@ -106,17 +122,28 @@ impl Table {
 
     /// `layout` is the table's own.
     #[inline(always)]
-    pub(super) fn bucket(&self, layout: Layout, hash: u64) -> Bucket<'_> {
-        self.bucket_at(layout, place(hash, self.buckets))
-    }
-
-    #[inline(always)]
-    fn bucket_at(&self, layout: Layout, index: usize) -> Bucket<'_> {
-        assert!(layout.words() == self.layout.words() && index < self.buckets);
+    pub(super) fn buckets_of(&self, layout: Layout) -> Buckets<'_> {
+        assert!(layout.words() == self.bucket_words);
         // SAFETY: the mapping holds `buckets` buckets of this size. It is aligned to a page, was filled with zeros, and
         // lives as long as `self`.
-        let words = unsafe { std::slice::from_raw_parts(self.words.add(index * layout.words()), layout.words()) };
-        Bucket { words, layout }
+        let words = unsafe { std::slice::from_raw_parts(self.words, self.buckets * layout.words()) };
+        Buckets { words, count: self.buckets, layout }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Buckets<'t> {
+    words: &'t [AtomicU64],
+    count: usize,
+    layout: Layout,
+}
+
+impl<'t> Buckets<'t> {
+    #[inline(always)]
+    pub(super) fn at(self, hash: u64) -> Bucket<'t> {
+        let start = place(hash, self.count) * self.layout.words();
+        // SAFETY: a place is below `count`, which is at least 1, and `words` holds that many buckets.
+        Bucket { words: unsafe { self.words.get_unchecked(start..start + self.layout.words()) }, layout: self.layout }
     }
 }
 
@@ -146,12 +173,20 @@ impl<'t> Bucket<'t> {
         }
     }
 
+    /// Zeros if the key is missing. Whether it is cannot be predicted, so nothing branches on it.
     #[inline(always)]
-    pub(super) fn get(self, key: &[u64]) -> Option<Packed> {
+    pub(super) fn get(self, key: &[u64]) -> Packed {
         let header = self.words[0].load(Acquire);
-        let packed = self.packed(header, self.find(header, key)?);
+        let (mut nibble, mut words) = (0, [0; 2]);
+        for slot in 0..SLOTS {
+            // An empty slot may match the key of zeros, but it holds only zeros.
+            let (packed, mask) = (self.packed(header, slot), u64::from(self.holds(slot, key)).wrapping_neg());
+            nibble |= packed.nibble & mask as u8;
+            words = [0, 1].map(|word| words[word] | packed.words[word] & mask);
+        }
         fence(Acquire);
-        (header & VERSION == 0 && self.words[0].load(Relaxed) == header).then_some(packed)
+        let is_whole = header & VERSION == 0 && self.words[0].load(Relaxed) == header;
+        if is_whole { Packed { nibble, words } } else { Packed { nibble: 0, words: [0; 2] } }
     }
 
     /// Records a result that took `work`.

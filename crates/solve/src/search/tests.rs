@@ -182,7 +182,81 @@ fn search_agrees_with_the_graph_or_hands_over() {
             searches += 1;
         }
     }
-    assert!((100..340).contains(&searches), "{searches}");
+    assert!((100..350).contains(&searches), "{searches}");
+}
+
+/// A duel in which nearly every state lies on a cycle.
+fn tangled(seed: u64, states: u64, faults: bool) -> Rules<impl Fn(u64) -> (Node, Vec<To>)> {
+    let rules = move |state: u64| {
+        let mut random = fastrand::Rng::with_seed(mix(&[seed, state]));
+        let (node, count) = match random.u8(..50) {
+            0..3 => (Node::Chance, 1),
+            3 => ([Node::Max, Node::Min][random.usize(..2)], 0),
+            _ => ([Node::Max, Node::Min][random.usize(..2)], random.u64(1..3 + seed % 4)),
+        };
+        let option = |_| match random.u64(..8 + 10 * (seed % 5)) {
+            0 if faults && random.bool() => To::Fault,
+            0 => To::End(whole(random.i64(0..3))),
+            _ => To::State(random.u64(..states), whole(0)),
+        };
+        (node, (0..count).map(option).collect())
+    };
+    Rules { kind: Kind::Duel, width: 1 + (seed % 3) as usize, rules }
+}
+
+/// Every state's half points, by raising bounds until none changes. What stays open is a draw.
+fn iterated(game: &Rules<impl Fn(u64) -> (Node, Vec<To>)>, states: u64, fault: i64) -> Vec<Quantity> {
+    let nodes = Vec::from_iter((0..states).map(&game.rules));
+    let mut values = vec![whole(1); nodes.len()];
+    loop {
+        let before = values.clone();
+        for (state, (node, options)) in nodes.iter().enumerate() {
+            let scores = options.iter().map(|option| match option {
+                To::State(next, _) => values[*next as usize].clone(),
+                To::End(score) => score.clone(),
+                To::Fault => whole(fault),
+            });
+            values[state] =
+                if *node == Node::Min { scores.fold(whole(2), Ord::min) } else { scores.fold(whole(0), Ord::max) };
+        }
+        if values == before {
+            return values;
+        }
+    }
+}
+
+#[test]
+fn duels_that_repeat_agree_with_iteration_or_hand_over_a_fault_that_matters() {
+    let (mut repeated, mut values_met) = (0, std::collections::HashSet::new());
+    for seed in 0..240 {
+        let states = if seed % 7 == 0 { 6000 } else { 5 + seed };
+        let (game, budget) = (tangled(seed, states, seed >= 160), Budget::default());
+        let [worst, best] = [0, 2].map(|fault| iterated(&game, states, fault));
+        let mut valuer = Valuer::new(&game, &budget, None);
+        (valuer.settings.alone, valuer.allows_repeats) = (0, true);
+        for case in 0..5 {
+            let expected = Some(&worst[case]).filter(|&value| *value == best[case]);
+            assert_eq!(valuer.case(case).ok().as_ref(), expected, "seed {seed}, case {case}");
+            values_met.extend(expected.filter(|_| valuer.has_met_repeat()).cloned());
+        }
+        repeated += u32::from(valuer.has_met_repeat());
+    }
+    assert!(repeated > 150 && values_met.len() == 3, "{repeated}");
+}
+
+#[test]
+fn a_draw_is_proved_without_the_states_that_a_defender_avoids() {
+    // Either player may leave the first two states, for a graph without end.
+    let rules = |state: u64| {
+        let next = if state < 2 {
+            vec![state ^ 1, 2 + (state ^ 1)]
+        } else {
+            vec![state % 2 ^ 1, (2 * state) ^ (state % 2 ^ 1)]
+        };
+        ([Node::Max, Node::Min][state as usize % 2], next.into_iter().map(|next| To::State(next, whole(0))).collect())
+    };
+    let answer = solved(&Rules { kind: Kind::Duel, width: 1, rules }, 1, Method::Auto).unwrap().unwrap().remove(0);
+    assert_eq!((answer.winner, answer.method), (Some(Winner::Nobody), Method::Graph));
 }
 
 #[test]

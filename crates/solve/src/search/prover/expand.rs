@@ -4,7 +4,7 @@ use super::frame::Choosing;
 use super::{KEY, Prover, REWARD, Settled};
 use crate::search::Stop;
 use crate::search::scale::{Bounds, Scale};
-use crate::{Game, Node, Number, Step};
+use crate::{Ending, Game, Node, Number, Step};
 
 pub(super) const GOTO: u64 = Step::Goto as u64;
 pub(super) const RETURN: u64 = Step::Return as u64;
@@ -45,6 +45,18 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         Ok((Choosing { maximising, target, found: Bounds::exactly(best) }, leaves != edges))
     }
 
+    /// The value of the state at the end of `edge`, if the game has a short cut to it.
+    #[inline(always)]
+    fn best_ending(&mut self, edge: usize) -> Option<S::Score> {
+        let width = self.width();
+        let key = &self.edges.buffer()[edge + KEY..][..width];
+        let Ending { score, options } = self.game.best_ending(&mut self.scratch, key)?;
+        self.effort.states += 1;
+        self.effort.leaves += options;
+        self.work += options;
+        Some(S::small(score))
+    }
+
     /// Tries the options from `start` on in order, by plain recursion. It gives up at a fault, at too great a depth, or
     /// once the work done passes `limit`; the edges are then as they were.
     #[inline(always)]
@@ -67,7 +79,7 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
     ) -> Settled<S> {
         let mut choosing = Choosing::<S> { maximising: MAXIMISING, target, found: Bounds::exactly(leaf) };
         let (stride, end) = (KEY + self.width(), self.edges.buffer().len());
-        let mut next = start;
+        let (mut next, ply) = (start, 1 << ((self.line.len() as u32 + depth) % u64::BITS));
         while next < end && !choosing.is_cut() {
             let (edge, words) = (next, &self.edges.buffer()[next..][..stride]);
             next += stride;
@@ -77,7 +89,14 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
                 _ => return Ok(None),
             }
             let reward = S::read(self.game, words[REWARD])?;
+            if self.last_plies & ply != 0
+                && let Some(score) = self.best_ending(edge)
+            {
+                choosing.include(S::with_reward(Bounds::exactly(score), &reward)?);
+                continue;
+            }
             let (below, unseen) = self.expand(edge, S::without_reward(&choosing.target, &reward)?)?;
+            self.last_plies = if unseen { self.last_plies & !ply } else { self.last_plies | ply };
             let bounds = if !unseen {
                 Some(below.found)
             } else if depth < PLUNGE_DEPTH && self.work < limit {

@@ -49,8 +49,8 @@ pub(super) struct Frame<S: Scale> {
     /// Where its candidates begin, and the first that is still to be tried. They end where the next frame's begin.
     pub first: usize,
     pub next: usize,
-    /// What the table said, if it held the state.
-    pub before: Option<Bounds<S::Score>>,
+    /// What the table said.
+    pub before: Bounds<S::Score>,
     pub hash: u64,
     /// Where the result goes.
     pub memory: Memory,
@@ -65,13 +65,20 @@ pub(super) struct Frame<S: Scale> {
 }
 
 /// An option that leads to an unsettled state.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Candidate {
-    pub edge: usize,
     pub hash: u64,
-    /// The lowest is tried first.
-    pub rank: i64,
+    pub edge: u32,
     pub name: Name,
+    /// Whether the table lacked it when its frame was opened.
+    pub was_missing: bool,
     /// Whether it has let the others go first, because another thread was at it.
     pub put_off: bool,
+}
+
+impl Candidate {
+    #[inline(always)]
+    pub(super) fn edge(self) -> usize {
+        self.edge as usize
+    }
 }

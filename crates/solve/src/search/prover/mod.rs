@@ -15,8 +15,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use expand::FAULT;
 use foregone_exact::Claim;
 use frame::{Candidate, Choosing, Frame};
-use order::History;
-use plies::{HEAVY, Memory, Plies, SMALL};
+use order::{History, Name};
+use plies::{HEAVY, Memory, Plan, Plies, SMALL};
 
 use super::scale::{Bounds, Scale};
 use super::table::{Layout, Table, hash, place};
@@ -29,9 +29,6 @@ const KEY: usize = 3;
 
 /// The size of a thread's own table: well within a second-level cache.
 const NEAR_BYTES: usize = 384 << 10;
-
-/// The words of edges on a line beyond which its length matters more than the order of moves.
-const LONG_LINE: usize = 1 << 20;
 
 /// What the provers of one test share.
 pub(super) struct Context<'c, S: Scale> {
@@ -97,9 +94,13 @@ pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
     checked_depth: usize,
     /// The count of expansions when it last looked at what other threads have settled.
     caught_up: u64,
+    /// Whether this thread has stored nothing since it looked up the last frame's candidates.
+    is_table_as_seen: bool,
     history: History,
     pub plies: Plies,
     near: Option<Table>,
+    /// A bit for each depth, modulo 64: whether the last state that a plunge met there had only edges that end the play.
+    last_plies: u64,
     /// The edges of all expansions so far.
     work: u64,
     pub effort: Effort,
@@ -120,9 +121,11 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             line: Vec::new(),
             checked_depth: 16,
             caught_up: 0,
+            is_table_as_seen: false,
             history: History::new(),
             plies: Plies::default(),
             near: None,
+            last_plies: 0,
             work: 0,
             effort: Effort::default(),
             memory: Claim::empty(budget),
@@ -158,7 +161,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         self.candidates.clear();
         self.edges.clear();
         self.edges.push(Step::Goto, Number::ONE, &[], state);
-        self.enter(context, 0, hash(state), target.clone())
+        self.enter(context, Candidate { hash: hash(state), ..Candidate::default() }, target.clone())
     }
 
     /// Goes on with the test for about `quota` expansions. Returns the root's bounds once they settle it.
@@ -173,21 +176,31 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             }
         }
         while self.effort.states < end {
-            let (edge, bounds) = match self.next_move(context) {
-                Some(Candidate { edge, hash, .. }) => {
-                    let reward = S::read(self.game, self.edges.buffer()[edge + REWARD])?;
-                    let target = S::without_reward(&self.line[self.line.len() - 1].choosing.target, &reward)?;
-                    let Some(bounds) = self.enter(context, edge, hash, target)? else { continue };
-                    (edge, bounds)
+            if let Some(candidate) = self.next_move(context) {
+                let reward = S::read(self.game, self.edges.buffer()[candidate.edge() + REWARD])?;
+                let target = S::without_reward(&self.line[self.line.len() - 1].choosing.target, &reward)?;
+                if let Some(bounds) = self.enter(context, candidate, target)? {
+                    self.report(candidate.edge(), bounds)?;
+                    self.forgive_last_move();
                 }
-                None => self.leave(context)?,
-            };
-            if let Some(bounds) = self.report(edge, bounds)? {
-                return Ok(Some(bounds));
+            } else {
+                let (edge, bounds) = self.leave(context)?;
+                if let Some(bounds) = self.report(edge, bounds)? {
+                    return Ok(Some(bounds));
+                }
             }
         }
         self.check_line()?;
         Ok(None)
+    }
+
+    /// A move that fails without a frame of its own has cost next to nothing, and takes no blame.
+    #[inline(always)]
+    fn forgive_last_move(&mut self) {
+        let frame = &self.line[self.line.len() - 1];
+        if !frame.choosing.is_cut() {
+            self.candidates[frame.next - 1].name = Name::NONE;
+        }
     }
 
     /// Gives the bounds of the state at the end of `edge` to the last frame, or returns them if there is none.
@@ -198,23 +211,23 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         Ok(None)
     }
 
-    /// Settles the test of the state at the end of `edge`, whose key has `hash`, or opens a frame for it.
+    /// Settles the test of the state that `candidate` leads to, or opens a frame for it.
     #[inline(always)]
-    fn enter(&mut self, context: &Context<S>, edge: usize, hash: u64, target: S::Score) -> Settled<S> {
+    fn enter(&mut self, context: &Context<S>, candidate: Candidate, target: S::Score) -> Settled<S> {
+        let (edge, hash) = (candidate.edge(), candidate.hash);
         let (width, layout, depth) = (self.width(), self.layout(), self.line.len());
         let (edges, began) = (self.edges.buffer().len(), self.work);
-        let memory = self.plies.memory(depth);
-        let key = &self.edges.buffer()[edge + KEY..][..width];
+        let Plan { memory, learns, is_heavy } = self.plies.plan(depth);
         let before = match context.table(memory, &self.near) {
-            Some(table) => table.bucket(layout, hash).get(key).map(|packed| context.scale.unpack(packed)),
-            None => None,
-        };
-        if let Some(before) = &before {
-            if before.settles(&target) {
-                return Ok(Some(before.clone()));
+            Some(table) if !(candidate.was_missing && self.is_table_as_seen) => {
+                context.scale.unpack(table.buckets_of(layout).at(hash).get(&self.edges.buffer()[edge + KEY..][..width]))
             }
-            self.effort.repeated += 1;
+            _ => S::range(),
+        };
+        if before.settles(&target) {
+            return Ok(Some(before));
         }
+        self.effort.repeated += u64::from(before != S::range());
         let (choosing, unseen) = self.expand(edge, target)?;
         if !unseen || choosing.is_cut() {
             self.edges.buffer().truncate(edges);
@@ -231,22 +244,20 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             self.plies.forget(depth);
         }
 
-        let marked = !context.busy.is_empty() && self.plies.reaches(depth, HEAVY);
+        let marked = !context.busy.is_empty() && is_heavy;
         if marked {
             mark(context.busy, hash).store(hash, Relaxed);
         }
         let first = self.candidates.len();
-        let below = self.plies.memory(depth + 1);
+        let below = self.plies.plan(depth + 1).memory;
         let faulty = self.list_candidates(context, below, edges)?;
-        let (next, learns) = (first, self.plies.learns(depth));
+        let next = first;
         let mut frame =
             Frame { choosing, edge, edges, first, next, before, hash, memory, learns, marked, faulty, began };
+        // Sorting comes first, since it fills the wait for the table.
+        self.sort_candidates(&frame);
         self.look_ahead(context, below, &mut frame)?;
-        if edges > LONG_LINE {
-            self.sort_furthest_first(&frame);
-        } else if (S::REWARDS || learns) && self.candidates.len() > first + 1 && !frame.choosing.is_cut() {
-            self.sort_candidates(&frame);
-        }
+        self.is_table_as_seen = true;
         self.line.push(frame);
         Ok(None)
     }
@@ -256,11 +267,8 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
     fn leave(&mut self, context: &Context<S>) -> Result<(usize, Bounds<S::Score>), Stop> {
         let frame = self.line.last_mut().expect("the root's bounds end the test");
         let mut unseen = frame.next < self.candidates.len();
-        if frame.learns
-            && frame.choosing.is_cut()
-            && let [losers @ .., winner] = &self.candidates[frame.first..frame.next]
-        {
-            losers.iter().for_each(|loser| self.history.learn(winner.name, loser.name));
+        if frame.learns && frame.choosing.is_cut() {
+            self.history.learn(&self.candidates[frame.first..frame.next]);
         }
         if frame.faulty {
             match context.fault {
@@ -277,14 +285,11 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let key = &self.edges.buffer()[frame.edge + KEY..][..width];
         let mut bounds = frame.choosing.bounds(unseen);
         if let Some(table) = context.table(frame.memory, &self.near) {
-            match frame.before {
-                Some(before) => bounds = bounds.intersect(before),
-                None => {
-                    self.effort.stored += 1;
-                    self.effort.valuable += u64::from(work >= SMALL && frame.memory == Memory::Shared);
-                }
-            }
-            let (bucket, packed) = (table.bucket(layout, frame.hash), context.scale.pack(&bounds)?);
+            let is_new = frame.before == S::range();
+            self.effort.stored += u64::from(is_new);
+            self.effort.valuable += u64::from(is_new & (work >= SMALL) & (frame.memory == Memory::Shared));
+            bounds = bounds.intersect(frame.before);
+            let (bucket, packed) = (table.buckets_of(layout).at(frame.hash), context.scale.pack(&bounds)?);
             if frame.memory == Memory::Near { bucket.put_recent(key, packed) } else { bucket.put(key, packed, work) }
         }
         Ok((frame.edge, bounds))
@@ -292,6 +297,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
 
     #[inline(always)]
     fn close(&mut self, context: &Context<S>, frame: &Frame<S>) {
+        self.is_table_as_seen = false;
         if frame.marked {
             mark(context.busy, frame.hash).store(0, Relaxed);
         }
@@ -301,11 +307,10 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
 
     /// Leaves the highest state on the line whose test another thread has settled.
     fn catch_up(&mut self, context: &Context<S>) -> Settled<S> {
-        let (width, layout) = (self.width(), self.layout());
+        let (width, buckets) = (self.width(), context.table.buckets_of(self.layout()));
         let words = &self.edges.buffer()[..];
         let settled = self.line.iter().enumerate().filter(|(_, frame)| frame.marked).find_map(|(depth, frame)| {
-            let packed = context.table.bucket(layout, frame.hash).get(&words[frame.edge + KEY..][..width])?;
-            let bounds = context.scale.unpack(packed);
+            let bounds = context.scale.unpack(buckets.at(frame.hash).get(&words[frame.edge + KEY..][..width]));
             bounds.settles(&frame.choosing.target).then_some((depth, frame.edge, bounds))
         });
         let Some((depth, edge, bounds)) = settled else { return Ok(None) };

@@ -5,12 +5,14 @@
 use crate::search::table::place;
 
 /// Less work than this is not worth a wait for main memory.
-pub(super) const SMALL: u64 = 50;
+pub(super) const SMALL: u64 = 100;
 /// This much is worth remembering, and sharing out, even if nothing transposes.
 pub(super) const HEAVY: u64 = 3000;
 /// Above this, moves are tried in the game's own order. What suits the end of a game can be ruinous at its start, and one
 /// fixed order there makes lines meet: learning at every depth makes Connect Four four times slower.
 const LEARNT: u64 = 10_000;
+/// After so many states at one depth, its plan is revised only once in so many more.
+const STEADY: u64 = 256;
 /// The expansions in a trial, during which every state is looked for among the others of the trial.
 const TRIAL: u64 = 2048;
 /// The most expansions from one trial to the next.
@@ -27,10 +29,27 @@ pub(super) enum Memory {
     Shared,
 }
 
-#[derive(Clone, Copy, Default)]
+/// How the states of one depth are treated.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub memory: Memory,
+    /// Whether the order of moves is learnt.
+    pub learns: bool,
+    /// Whether threads keep out of each other's way.
+    pub is_heavy: bool,
+}
+
+#[derive(Clone, Copy)]
 struct Ply {
     work: u64,
     states: u64,
+    plan: Plan,
+}
+
+impl Ply {
+    /// Until its work is known, a depth counts as heavy.
+    const UNKNOWN: Self =
+        Self { work: 0, states: 0, plan: Plan { memory: Memory::Shared, learns: false, is_heavy: true } };
 }
 
 #[derive(Default)]
@@ -52,38 +71,38 @@ impl Plies {
         !self.scattered
     }
 
-    /// Whether the mean work at `depth` is at least `work`, or still unknown.
     #[inline(always)]
-    pub(super) fn reaches(&self, depth: usize, work: u64) -> bool {
-        self.plies.get(depth).is_none_or(|ply| ply.work >= work * ply.states)
-    }
-
-    #[inline(always)]
-    pub(super) fn memory(&self, depth: usize) -> Memory {
-        match self.scattered {
-            true if !self.reaches(depth, HEAVY) => Memory::Nowhere,
-            false if self.has_near && !self.reaches(depth, SMALL) => Memory::Near,
-            _ => Memory::Shared,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn learns(&self, depth: usize) -> bool {
-        !self.scattered && !self.reaches(depth, LEARNT)
+    pub(super) fn plan(&self, depth: usize) -> Plan {
+        self.plies.get(depth).unwrap_or(&Ply::UNKNOWN).plan
     }
 
     #[inline(always)]
     pub(super) fn record(&mut self, depth: usize, work: u64) {
         if depth >= self.plies.len() {
-            self.plies.resize(depth + 1, Ply::default());
+            self.plies.resize(depth + 1, Ply::UNKNOWN);
         }
-        self.plies[depth].work += work;
-        self.plies[depth].states += 1;
+        let ply = &mut self.plies[depth];
+        (ply.work, ply.states) = (ply.work + work, ply.states + 1);
+        if ply.states < STEADY || ply.states.is_multiple_of(STEADY) || work >= HEAVY {
+            self.revise(depth);
+        }
+    }
+
+    #[cold]
+    fn revise(&mut self, depth: usize) {
+        let ply = &mut self.plies[depth];
+        let mean = ply.work / ply.states;
+        let memory = match self.scattered {
+            true if mean < HEAVY => Memory::Nowhere,
+            false if self.has_near && mean < SMALL => Memory::Near,
+            _ => Memory::Shared,
+        };
+        ply.plan = Plan { memory, learns: !self.scattered && mean < LEARNT, is_heavy: mean >= HEAVY };
     }
 
     /// Forgets the work at `depth`, which has turned out to mislead.
     pub(super) fn forget(&mut self, depth: usize) {
-        self.plies[depth] = Ply::default();
+        self.plies[depth] = Ply::UNKNOWN;
     }
 
     #[inline(always)]
