@@ -11,6 +11,9 @@ const MOST_EDGES: usize = 40_000;
 const EDGES_PER_STATE: usize = 4;
 const MOST_STEPS: usize = 2500;
 const MOST_CASES: usize = 500;
+/// The slots that are tried as the lowest, and the fewest values that make it worth it.
+const MOST_ROWS: usize = 3;
+const SHORTEST_ROW: i64 = 12;
 
 /// The value of each slot that the state has.
 type Slots = Vec<Option<i64>>;
@@ -49,7 +52,15 @@ pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], earlier: &Survey) ->
         sums.iter().for_each(|sum| sum.enter(slots));
         ranges.iter_mut().zip(slots).for_each(|(range, value)| value.iter().for_each(|&value| range.include(value)));
     }
-    let (order, descending) = arrange(changes, layout);
+    let changes = Vec::from_iter(&changes);
+    let (mut order, descending) = arrange(changes.clone(), layout, None);
+    // If the keys descend without the lowest slot, no state leads to a neighbour, and neighbours run in vector lanes.
+    let is_long =
+        |&slot: &usize| !layout.opaque[slot] && ranges[slot].max.saturating_sub(ranges[slot].min) >= SHORTEST_ROW;
+    let rows = order.iter().rev().map(|&(slot, _)| slot).filter(is_long).take(if descending { MOST_ROWS } else { 0 });
+    if let Some((lanes, _)) = rows.map(|row| arrange(changes.clone(), layout, Some(row))).find(|&(_, works)| works) {
+        order = lanes;
+    }
     Ok(Survey { sums, ranges, order, descending })
 }
 
@@ -93,9 +104,9 @@ fn play(game: &Native, landmarks: &[Vec<u64>]) -> Result<Log, Halt> {
 }
 
 /// Puts first the slots that never go back, so that the keys descend if they can. Otherwise, the less often a slot
-/// changes, the higher it goes, so that neighbours share a page.
-fn arrange(mut changes: Vec<Change>, layout: &Layout) -> (Vec<(usize, bool)>, bool) {
-    let mut left: Vec<usize> = (0..layout.opaque.len()).collect();
+/// changes, the higher it goes, so that neighbours share a page. `lowest` takes no part, and comes last.
+fn arrange(mut changes: Vec<&Change>, layout: &Layout, lowest: Option<usize>) -> (Vec<(usize, bool)>, bool) {
+    let mut left: Vec<usize> = (0..layout.opaque.len()).filter(|&slot| Some(slot) != lowest).collect();
     left.sort_by_cached_key(|&slot| {
         (layout.opaque[slot], changes.iter().filter(|(from, to)| from[slot] != to[slot]).count())
     });
@@ -107,26 +118,21 @@ fn arrange(mut changes: Vec<Change>, layout: &Layout) -> (Vec<(usize, bool)>, bo
     let mut order = Vec::new();
     loop {
         let ways = left.iter().filter(|&&slot| !layout.opaque[slot]).flat_map(|&slot| [(slot, false), (slot, true)]);
-        let ways = ways.filter(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)));
-        // Below a slot that always changes, no state leads to a neighbour, so that neighbours can run in vector lanes.
-        let Some((slot, flipped)) =
-            ways.min_by_key(|&(slot, _)| changes.iter().any(|(from, to)| from[slot] == to[slot]))
-        else {
-            break;
-        };
+        let mut ways = ways.filter(|&(slot, flipped)| !changes.iter().any(|change| rises(change, slot, flipped)));
+        let Some((slot, flipped)) = ways.next() else { break };
         left.retain(|&other| other != slot);
         changes.retain(|(from, to)| from[slot] == to[slot]);
         order.push((slot, flipped));
     }
     // States that differ in just one slot are the closest neighbours, so the slot that most often changes alone is lowest.
     let changes_alone = |slot: usize| {
-        let is_alone = |(from, to): &&(Slots, Slots)| {
+        let is_alone = |(from, to): &&&Change| {
             let differs = |other: usize| from[other].zip(to[other]).is_some_and(|(from, to)| from != to);
             (1..from.len()).all(|other| differs(other) == (other == slot))
         };
         changes.iter().filter(is_alone).count()
     };
     left.sort_by_cached_key(|&slot| (layout.opaque[slot], if slot == 0 { 0 } else { changes_alone(slot) }));
-    order.extend(left.into_iter().map(|slot| (slot, false)));
+    order.extend(left.into_iter().chain(lowest).map(|slot| (slot, false)));
     (order, changes.is_empty())
 }

@@ -10,6 +10,7 @@ from _engine import (
     _fork,
     _gcd,
     _get,
+    _in_scalars,
     _is_subclass,
     _len,
     _may_be_undealt,
@@ -17,12 +18,14 @@ from _engine import (
     _node,
     _numerator,
     _push,
+    _quotient,
     _random,
     _refuse,
     _set,
     _simulating,
     _surely_int,
     _type,
+    _unlikely,
 )
 from _objects import _is_fixed
 from _sorting import _comes_before, _sort
@@ -72,8 +75,25 @@ def _flip(yes, total):
     _done()
 
 
+def _numerators(weights):
+    """For weights such as `k / n` and `1 - k / n`, their numerators. Other weights stay as they are."""
+    if not _in_scalars(weights) or not 1 < _len(weights) <= 8 or _quotient(_get(weights, 0)) is None:
+        return weights
+    unit, numerators = _quotient(_get(weights, 0))[1], []
+    for weight in weights:
+        parts = _quotient(weight)
+        if parts is None:
+            return weights
+        if (parts[1] != unit) | (unit <= 0):
+            _unlikely()
+            return weights
+        _push(numerators, parts[0])
+    return numerators
+
+
 def _weighted(options, weights):
     """Two lists or tuples of one length."""
+    weights = _numerators(weights)
     scale, total = 1, 0
     for weight in weights:
         _check(weight >= 0, "ValueError", "a weight is negative")

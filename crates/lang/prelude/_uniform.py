@@ -12,9 +12,12 @@ from _engine import (
     _known,
     _node,
     _numerator,
+    _quotient,
     _random,
     _refuse,
     _simulating,
+    _surely_int,
+    _unlikely,
 )
 
 
@@ -33,15 +36,41 @@ def _is(value, number):
     return _known(value) and value == number
 
 
+def _rare_unless_known(number):
+    if not _known(number):
+        _unlikely()
+
+
 class _Interval:
+    """From `low / unit` to `high / unit`. A unit lets comparisons with `k / n` do without fractions."""
+
     def __init__(self):
         self.low = 0
         self.high = 1
+        self.unit = 1
+
+    def in_units(self, point):
+        parts = _quotient(point)
+        if parts is not None and _is(self.low, 0) and _is(self.high, 1) and _is(self.unit, 1):
+            if parts[1] > 0:
+                self.high = self.unit = parts[1]
+                return parts[0]
+            _unlikely()
+        elif _is(self.unit, 1):
+            return point
+        elif parts is not None:
+            if parts[1] == self.unit:
+                return parts[0]
+            _unlikely()
+        return point * self.unit
 
     def is_below(self, point):
-        fresh = _is(self.low, 0) and _is(self.high, 1)
-        share = point if fresh else (point - self.low) / (self.high - self.low)
-        yes, total = _numerator(share), _denominator(share)
+        point = self.in_units(point)
+        if _surely_int(point) and _surely_int(self.low) and _surely_int(self.high):
+            yes, total = point - self.low, self.high - self.low
+        else:
+            share = point if _is(self.low, 0) and _is(self.high, 1) else (point - self.low) / (self.high - self.low)
+            yes, total = _numerator(share), _denominator(share)
         if yes <= 0 or yes >= total:
             return yes > 0
         if _flip(yes, total):
@@ -66,7 +95,10 @@ class _Uniform:
             return number > 0
         if _is(self.scale, 1) and _is(self.offset, 0):
             return self.interval.is_below(number)
-        return self.interval.is_below((number - self.offset) / self.scale) == (self.scale > 0)
+        if self.scale > 0:
+            return self.interval.is_below((number - self.offset) / self.scale)
+        _rare_unless_known(self.scale)
+        return not self.interval.is_below((number - self.offset) / self.scale)
 
     def __gt__(self, number):
         return not self.__lt__(number)
@@ -80,7 +112,10 @@ class _Uniform:
     def __mul__(self, number):
         if not _is_number(number):
             _continuous()
-        return _Uniform(self.interval, self.scale * number, self.offset * number) if number != 0 else 0.0
+        if number == 0:
+            _rare_unless_known(number)
+            return 0.0
+        return _Uniform(self.interval, self.scale * number, 0 if _is(self.offset, 0) else self.offset * number)
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -112,7 +147,8 @@ class _Uniform:
         return self._rising_floor()
 
     def _rising_floor(self):
-        interval, scale, offset = self.interval, self.scale, self.offset
+        interval, offset = self.interval, self.offset
+        scale = self.scale if _is(interval.unit, 1) else self.scale / interval.unit
         low, high = offset + scale * interval.low, offset + scale * interval.high
         unit = _denominator(low) * _denominator(high)
         _node(_CHANCE)

@@ -5,13 +5,15 @@ use foregone_runtime::IntOp;
 use foregone_specialise::ir::{BlockId, Destination, End, Exit, Graph, Instruction, Op, Operand};
 
 use crate::copy::Copied;
+use crate::flow::Flow;
+use crate::linear::Linear;
 use crate::site_code::{Code, combine};
 use crate::{Machine, Settings};
 
 /// The most edges of a fused node, and the most instructions that one fusion may copy.
 const MOST_EDGES: usize = 64;
 const MOST_COPIED: usize = 1200;
-const LARGEST_TOTAL: u64 = 1 << 24;
+const LARGEST_TOTAL: i64 = 1 << 24;
 
 const CHANCE: Operand = Operand::int(0);
 const EACH: Operand = Operand::int(3);
@@ -22,8 +24,8 @@ struct Listing {
     graph: Graph,
     kind: Operand,
     edges: Vec<Listed>,
-    /// Of the weights of a draw, if it is the same in every state. An `each` divides by 1.
-    total: Option<u64>,
+    /// Of the weights of a draw, if it is the same on every path.
+    total: Option<Linear>,
 }
 
 struct Listed {
@@ -36,10 +38,10 @@ struct Listed {
 
 impl Listing {
     fn new(code: &Code) -> Option<Self> {
-        let mut graph = code.graph.clone();
+        let (mut graph, flow) = (code.graph.clone(), Flow::new(&code.graph));
         let (mut kind, mut edges, mut totals, mut is_steady) = (None, Vec::new(), Vec::new(), true);
         // What holds at the start of each block: the labels of the option, and the weights so far once it lists any.
-        let mut arrivals: Vec<Option<(Vec<Instruction>, Option<u64>)>> = vec![None; graph.blocks.len()];
+        let mut arrivals: Vec<Option<(Vec<Instruction>, Option<Linear>)>> = vec![None; graph.blocks.len()];
         for block in graph.order() {
             let (mut labels, mut sum) = arrivals[block].clone().unwrap_or_default();
             for instruction in std::mem::take(&mut graph.blocks[block].code) {
@@ -49,7 +51,9 @@ impl Listing {
                         labels.push(instruction);
                         continue;
                     }
-                    Op::Begin if sum.is_none() && (kind.is_none() || kind == first) => (kind, sum) = (first, Some(0)),
+                    Op::Begin if sum.is_none() && (kind.is_none() || kind == first) => {
+                        (kind, sum) = (first, Some(Linear::default()))
+                    }
                     Op::Edge(_) => {
                         edges.push(Listed {
                             block,
@@ -57,9 +61,11 @@ impl Listing {
                             labels: std::mem::take(&mut labels),
                             is_forced: sum.is_none(),
                         });
-                        let weight = first?.constant().and_then(|weight| u32::try_from(weight.as_int()?).ok());
-                        is_steady &= weight.is_some();
-                        sum = sum.map(|sum| sum + u64::from(weight.unwrap_or(0)));
+                        if let Some(sum) = &mut sum {
+                            let more = Linear::of(first?, &flow).and_then(|weight| weight.plus(sum, 1));
+                            is_steady &= more.is_some();
+                            *sum = more.unwrap_or_default();
+                        }
                     }
                     Op::Guard(_) | Op::Poll(_) | Op::Load(_) | Op::Len(_) | Op::TagOf | Op::Compose => {}
                     op if op.is_pure() => {}
@@ -68,21 +74,16 @@ impl Listing {
                 graph.blocks[block].code.push(instruction);
             }
             let end = &graph.blocks[block].end;
-            totals.extend(sum.filter(|_| end.exit == Exit::Done));
             for next in end.successors() {
-                let before = arrivals[next].get_or_insert_with(|| (labels.clone(), sum)).1;
+                let before = &arrivals[next].get_or_insert_with(|| (labels.clone(), sum.clone())).1;
                 (before.is_some() == sum.is_some()).then_some(())?;
-                is_steady &= before == sum;
+                is_steady &= *before == sum;
             }
+            totals.extend(sum.filter(|_| end.exit == Exit::Done));
         }
         totals.dedup();
-        let total = match (kind?, &totals[..]) {
-            (EACH, _) => Some(1),
-            (CHANCE, &[total @ 1..=LARGEST_TOTAL]) if is_steady => Some(total),
-            (CHANCE, _) => None,
-            _ => return None,
-        };
-        Some(Self { graph, kind: kind?, edges, total })
+        let total = totals.pop().filter(|_| is_steady && totals.is_empty());
+        Some(Self { graph, kind: kind.filter(|kind| [CHANCE, EACH].contains(kind))?, edges, total })
     }
 
     fn instruction(&self, edge: &Listed) -> &Instruction {
@@ -133,7 +134,7 @@ pub(crate) fn fuse_draws(machine: &mut Machine, settings: Settings, finish: impl
 /// The code of `parent` with that of `site` in place of each edge to it, if that pays.
 fn fused(machine: &Machine, parent: usize, site: usize, settings: Settings) -> Option<Code> {
     let (outer, inner) = (Listing::new(&machine.code[parent])?, Listing::new(&machine.code[site])?);
-    let (total, numbers) = (inner.total.filter(|_| outer.kind == inner.kind)?, 1 + machine.columns);
+    let numbers = 1 + machine.columns;
     let ways = Vec::from_iter(outer.edges.iter().filter(|edge| target(outer.instruction(edge)) == Some(site)));
     // Where many states lead to one, its edges are better listed once.
     let fields = |site: usize| machine.sites[site].fields.len();
@@ -142,35 +143,72 @@ fn fused(machine: &Machine, parent: usize, site: usize, settings: Settings) -> O
             Vec::from_iter(outer.instruction(edge).operands[numbers..].iter().filter_map(|field| field.var()));
         vars.sort_unstable();
         vars.dedup();
-        edge.is_forced || vars.len() < fields(parent)
+        vars.len() < fields(parent)
     };
-    let edges = ways.len() * inner.edges.len();
-    let is_lean = edges <= ways.len() + inner.edges.len() || fields(site) > fields(parent);
-    let is_small = edges + outer.edges.len() - ways.len() <= MOST_EDGES
+    let drawn = Vec::from_iter(ways.iter().copied().filter(|edge| !edge.is_forced));
+    let edges = drawn.len() * inner.edges.len();
+    let is_lean = edges <= drawn.len() + inner.edges.len() || fields(site) > fields(parent);
+    let is_small = edges + outer.edges.len() - drawn.len() <= MOST_EDGES
         && ways.len() * instructions(&machine.code[site]).count() <= MOST_COPIED;
-    if !is_lean || !is_small || ways.iter().any(forgets) {
+    if outer.kind != inner.kind || !is_lean || !is_small || drawn.iter().any(forgets) {
         return None;
     }
 
-    // The weights stay as small as they can.
-    let weight = |edge: &&Listed| outer.instruction(edge).operands[0].constant()?.as_int();
-    let common = ways.iter().fold(total, |common, edge| common.gcd(weight(edge).map_or(1, i64::unsigned_abs)));
+    let scaling = Scaling::new(&outer, &inner, &drawn, numbers)?;
     let mut writer = Writer { graph: outer.graph.clone(), settings };
     for edge in outer.edges.iter().rev() {
         let (mut instruction, block) = (outer.instruction(edge).clone(), edge.block);
-        let rest = writer.split(edge);
+        let (rest, weight) = (writer.split(edge), instruction.operands[0]);
+        if !edge.is_forced {
+            instruction.operands[0] = writer.times(block, weight, Operand::int(scaling.scale));
+        }
         if target(&instruction) == Some(site) {
-            let share = weight(&edge).map_or(instruction.operands[0], |weight| Operand::int(weight / common as i64));
-            instruction.operands[0] = share;
-            writer.inline(&inner, total, edge, instruction.operands.split_at(numbers), rest);
+            let share = if edge.is_forced { Operand::int(1) } else { scaling.share(weight) };
+            writer.inline(&inner, share, edge, instruction.operands.split_at(numbers), rest);
         } else {
-            let scale = if edge.is_forced { 1 } else { total / common };
-            instruction.operands[0] = writer.times(block, instruction.operands[0], Operand::int(scale as i64));
             writer.graph.blocks[block].code.extend(edge.labels.iter().cloned().chain([instruction]));
             writer.graph.blocks[block].end = End::jump(rest, Vec::new());
         }
     }
     Some(Code { in_option: vec![false; writer.graph.blocks.len()], graph: writer.graph })
+}
+
+/// How the weights of two draws are brought to one total.
+struct Scaling {
+    /// Multiplies the first draw's.
+    scale: i64,
+    /// Divides the weight of a way into the second draw, to give the factor of the weights there. `None` if each way
+    /// weighs just their total, as when one number is compared twice.
+    divisor: Option<i64>,
+}
+
+impl Scaling {
+    fn new(outer: &Listing, inner: &Listing, ways: &[&Listed], numbers: usize) -> Option<Self> {
+        if inner.kind == EACH {
+            return Some(Self { scale: 1, divisor: Some(1) });
+        }
+        let (total, flow) = (inner.total.as_ref()?, Flow::new(&outer.graph));
+        let mut ways = ways.iter().map(|way| &outer.instruction(way).operands);
+        if let Some(total @ 1..=LARGEST_TOTAL) = total.constant() {
+            let weights = ways.map(|way| way[0].constant().and_then(|weight| weight.as_int()).unwrap_or(1));
+            let common = weights.fold(total, |common, weight| common.unsigned_abs().gcd(weight.unsigned_abs()) as i64);
+            return Some(Self { scale: total / common, divisor: Some(common) });
+        }
+        let parameters = &inner.graph.blocks[0].parameters;
+        let is_total = ways.all(|way| {
+            let field = |var| Linear::of(way[numbers + parameters.iter().position(|&own| own == var)?], &flow);
+            total.substituted(field).is_some_and(|total| Some(total) == Linear::of(way[0], &flow))
+        });
+        is_total.then_some(Self { scale: 1, divisor: None })
+    }
+
+    fn share(&self, weight: Operand) -> Operand {
+        match (self.divisor, weight.constant().and_then(|weight| weight.as_int())) {
+            (None, _) => Operand::int(1),
+            (Some(divisor), Some(weight)) => Operand::int(weight / divisor),
+            (Some(_), None) => weight,
+        }
+    }
 }
 
 struct Writer<'a> {
@@ -191,20 +229,17 @@ impl Writer<'_> {
         combine(&mut self.graph, block, IntOp::Multiply, [a, b], self.settings)
     }
 
-    /// Puts a copy of `inner` between the block of `way` and `rest`.
+    /// Puts a copy of `inner` between the block of `way` and `rest`. `share` multiplies the weights of its draw.
     fn inline(
         &mut self,
         inner: &Listing,
-        total: u64,
+        share: Operand,
         way: &Listed,
         (numbers, fields): (&[Operand], &[Operand]),
         rest: BlockId,
     ) {
         let first_block = self.graph.blocks.len();
         let copy = Copied::new(&mut self.graph, &inner.graph, &inner.graph.order());
-        for block in self.graph.blocks[first_block..].iter_mut().filter(|block| block.end.exit == Exit::Done) {
-            block.end = End::jump(rest, Vec::new());
-        }
         self.graph.blocks[way.block].end = End::jump(first_block, fields.to_vec());
 
         for edge in inner.edges.iter().rev() {
@@ -215,14 +250,20 @@ impl Writer<'_> {
                 .chain([&mut instruction])
                 .flat_map(|each| &mut each.operands)
                 .for_each(|operand| copy.rename(operand));
-            let weight = if edge.is_forced { Operand::int(total as i64) } else { instruction.operands[0] };
-            instruction.operands[0] = self.times(block, numbers[0], weight);
+            instruction.operands[0] =
+                if edge.is_forced { numbers[0] } else { self.times(block, share, instruction.operands[0]) };
             for (reward, &earlier) in instruction.operands[1..].iter_mut().zip(&numbers[1..]) {
                 *reward = combine(&mut self.graph, block, IntOp::Add, [earlier, *reward], self.settings);
             }
             self.graph.blocks[block].code.extend(way.labels.iter().cloned().chain(labels).chain([instruction]));
             self.graph.blocks[block].end = End::jump(next, Vec::new());
         }
-        self.graph.blocks[first_block..].iter_mut().for_each(|block| block.code.retain(|each| each.op != Op::Begin));
+        // After a forced step the copy is the whole node.
+        for block in self.graph.blocks[first_block..].iter_mut().filter(|_| !way.is_forced) {
+            block.code.retain(|each| each.op != Op::Begin);
+            if block.end.exit == Exit::Done {
+                block.end = End::jump(rest, Vec::new());
+            }
+        }
     }
 }

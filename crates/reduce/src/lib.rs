@@ -6,6 +6,7 @@ mod dead;
 mod flow;
 mod fold;
 mod fusion;
+mod linear;
 mod polls;
 mod ranges;
 mod reductions;

@@ -180,15 +180,28 @@ impl Machine<'_> {
         let made = self.graph.blocks[..=self.block]
             .iter()
             .rev()
-            .take(8)
+            .take(32)
             .flat_map(|block| block.code.iter().rev())
-            .take(64)
+            .take(160)
             .find(|made| made.to == Some(var))?;
         let as_val = |&operand: &Operand| match operand {
             Operand::Var(var) => Val::Dyn(var, self.graph.tags_of(operand).into()),
             Operand::Const(value) => Val::Const(value),
         };
         Some((made.op, made.operands.iter().map(as_val).collect()))
+    }
+
+    /// Two integers, if `val` has just been made as their quotient, or as 1 minus such a quotient.
+    pub(super) fn quotient(&mut self, val: &Val) -> Flow<Option<[Val; 2]>> {
+        let Some((Op::Call(primitive), operands)) = self.definition(val) else { return Ok(None) };
+        Ok(match (primitive, &operands[..]) {
+            (Primitive::Divide, [a, b]) if (self.tags(a) | self.tags(b)) == Tags::INT => Some([a.clone(), b.clone()]),
+            (Primitive::Subtract, [one, rest]) if one.as_int() == Some(1) => match self.quotient(rest)? {
+                Some([a, b]) => Some([self.arithmetic(Binary::Subtract, &b, &a)?, b]),
+                None => None,
+            },
+            _ => None,
+        })
     }
 
     /// The low word of `val`, computed without the checks for overflow that made it.

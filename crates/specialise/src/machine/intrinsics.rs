@@ -229,6 +229,7 @@ impl<'a> Machine<'a> {
                 Val::bool(matches!(self.family(val)?, Case::Object(kind) if self.kinds.is_iterator(kind)))
             }
             ("_surely_int", [val]) => Val::bool(self.tags(val) == Tags::INT),
+            ("_quotient", [val]) => self.quotient(val)?.map_or(Val::NONE, |parts| Val::Tuple(parts.into())),
             ("_known", [val]) => Val::bool(self.as_constant(val).is_some()),
             ("_in_scalars", [val]) => Val::bool(!self.setting_up && matches!(val, Val::Tuple(_) | Val::Virtual(_))),
             ("_may_be_undealt", [list]) => Val::bool(self.may_hold_undealt(list)),
