@@ -84,6 +84,10 @@ impl Build {
         })?;
         let labelled = request.purpose == Purpose::Strategy;
         let machine = reduce(&mut play, foregone_reduce::Settings { kind, labelled, without, lessons, pool: &pool });
+        if !machine.refuted.is_empty() {
+            machine.refuted.iter().for_each(|&origin| _ = lessons.learn(Lesson::Refuted(origin)));
+            return Self::with_cards(request, cases, lessons, simulating, alike);
+        }
         if machine.code.iter().map(Code::size).sum::<usize>() > LARGEST_UNROLLED && lessons.learn(Lesson::RolledOptions)
         {
             return Self::with_cards(request, cases, lessons, simulating, alike);

@@ -250,6 +250,13 @@ pub(crate) unsafe extern "C" fn snapshot(context: &mut Context, roots: u64, _: u
     unsafe { context.snapshots.take(&context.buffer[..roots as usize], &context.build.pool) }
 }
 
+/// Replaces the first of the values.
+pub(crate) unsafe extern "C" fn freeze(context: &mut Context, _: u64, _: u64) -> u64 {
+    // SAFETY: as for every helper.
+    context.buffer[0] = unsafe { context.snapshots.freeze(context.buffer[0], &context.build.pool) };
+    0
+}
+
 pub(crate) extern "C" fn restore(context: &mut Context, snapshot: u64, roots: u64) -> u64 {
     context.snapshots.restore(snapshot, &mut context.buffer[..roots as usize], &context.build.pool, &mut context.arena);
     0

@@ -25,8 +25,20 @@ impl Request {
 }
 
 /// The name of every reduction of the state.
-pub const REDUCTIONS: &[&str] =
-    &["tallies", "shuffles", "suits", "multisets", "histories", "labels", "counters", "twins", "intervals", "draws"];
+pub const REDUCTIONS: &[&str] = &[
+    "tallies",
+    "shuffles",
+    "suits",
+    "multisets",
+    "dicts",
+    "histories",
+    "labels",
+    "counters",
+    "twins",
+    "intervals",
+    "draws",
+    "tables",
+];
 
 /// In [`Request::without`], has a small model compiled as a large one would be, so that small tests reach that code.
 pub const WIDE_KEYS: &str = "wide-keys";

@@ -17,6 +17,9 @@ def _remove_place(items: list, index: int, /) -> None:
 
 def _remove_plain(items: list, item: Any, /) -> None: ...
 def _sort_plain(items: list, /) -> None: ...
+def _splice(items: list, start: int, stop: int, more: list | tuple, times: int = 1, /) -> bool:
+    """`items[start:stop] = more * times` in one step. Returns `False` instead unless set-up can do that."""
+
 def _seal(items: list, /) -> tuple:
     """The tuple of a list that is not used again."""
 
@@ -94,6 +97,12 @@ def _check(condition: bool, exception: str, message: str, /) -> None:
 def _refuse(message: str, help: str = "", /) -> NoReturn:
     """A fault that nothing catches."""
 
+def _fault(message: str, help: str, /) -> int:
+    """Prepares a fault at the model's current line."""
+
+def _fail(fault: int, message: str, help: str, /) -> NoReturn:
+    """Ends the play with that fault, or if it is not known which, with the message."""
+
 # The play
 def _node(kind: int, /) -> None:
     """Starts a list of options. Nothing may be drawn or changed until `_done`."""
@@ -130,6 +139,16 @@ def _must_be_real(value: Any, /) -> None:
 
 def _must_be_real_if_reached(stand_in: Any, /) -> NoReturn: ...
 def _suggest_stand_in(instance: Any, /) -> None: ...
+def _suggest_finder(instance: dict, key: Any, /) -> None: ...
+def _stand_in_finder(instance: dict, by_draw: type, by_key: type, /) -> Any:
+    """An instance of one of them, or `None` if this dict must keep its order."""
+
+def _unordered(items: list, stand_in: Any, /) -> list:
+    """The list, which is new. The stand-in is refuted unless the order of the list is proved to make no difference."""
+
+def _defers() -> bool:
+    """Entries that a loop draws may be left until their list is read."""
+
 def _new_or_stand_in(cls: type, stand_in: type, /) -> Any: ...
 def _lazy_draw(member: type, deferred: type, /) -> Any:
     """An instance of one of them, or `None` if this draw must be real."""
@@ -164,6 +183,9 @@ def _bit_length(a: int, /) -> int: ...
 def _bit_count(a: int, /) -> int: ...
 def _approximate(function: str, number: Any, /) -> float: ...
 def _repeat(text: str, times: int, /) -> str: ...
+def _text_number(text: str, /) -> int:
+    """A number that no other string has in this build."""
+
 def _length(text: str, /) -> int: ...
 def _substring(text: str, start: int, stop: int, /) -> str: ...
 def _find_text(text: str, part: str, start: int, /) -> int: ...

@@ -4,6 +4,7 @@ from _chance import _in_any_order
 from _engine import (
     _count,
     _holds_ints,
+    _inherited,
     _is_iterator,
     _iterate,
     _len,
@@ -178,6 +179,8 @@ def max(*items, key=None, default=_Missing):
 
 def _extreme(items, key, default, highest):
     if key is None:
+        if _inherited(_type(items), None, "_is_view"):
+            items = list(items)
         items = items._extremes(highest) if _stands_in(items) else _in_any_order(items, _rank_alike)
         # With no special first round, the compiler sees that the order doesn't matter.
         if _type(items) is list and _holds_ints(items) and items:

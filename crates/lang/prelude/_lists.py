@@ -22,6 +22,7 @@ from _engine import (
     _select,
     _set,
     _special,
+    _splice,
     _truncate,
     _type,
     _unlikely,
@@ -71,6 +72,8 @@ def _slice(items, part):
 
 
 def _extend(items, more):
+    if _splice(items, _len(items), _len(items), more):
+        return items
     if _type(more) is list:
         for index in _count(0, _len(more), 1):
             _push(items, _get(more, index))
@@ -82,8 +85,9 @@ def _extend(items, more):
 
 def _repeated(items, times):
     result = []
-    for _ in _count(0, _as_index(times), 1):
-        _extend(result, items)
+    if not _splice(result, 0, 0, items, _as_index(times)):
+        for _ in _count(0, _as_index(times), 1):
+            _extend(result, items)
     return result
 
 
@@ -102,6 +106,8 @@ def _remove_at(items, index):
     if _in_memory(items):
         _remove_place(items, index)
         return
+    if _splice(items, index, index + 1, ()):
+        return
     last = _len(items) - 1
     if _in_scalars(items) and not _known(index):
         for place in _count(0, last, 1):
@@ -113,6 +119,8 @@ def _remove_at(items, index):
 
 
 def _insert_at(items, index, item):
+    if _splice(items, index, index, (item,)):
+        return
     last = _len(items)
     _push(items, item)
     if _in_scalars(items) and not _known(index):

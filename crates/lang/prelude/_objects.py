@@ -1,6 +1,16 @@
 """Classes, attributes and descriptors."""
 
-from _engine import _bind, _get_attribute, _inherited, _is_scalar, _is_subclass, _must_be_real, _set_attribute, _special, _type
+from _engine import (
+    _bind,
+    _get_attribute,
+    _inherited,
+    _is_scalar,
+    _is_subclass,
+    _must_be_real,
+    _set_attribute,
+    _special,
+    _type,
+)
 
 
 class type:

@@ -7,6 +7,7 @@ from _engine import (
     _count_ones,
     _denominator,
     _get,
+    _in_scalars,
     _is_infinite,
     _is_number,
     _is_word,
@@ -15,6 +16,7 @@ from _engine import (
     _new,
     _new_or_stand_in,
     _numerator,
+    _setting_up,
     _special,
     _stands_in,
     _suggest_stand_in,
@@ -25,6 +27,7 @@ from _engine import (
     _word_below,
 )
 from _lists import _find, _insert_at, _remove_at
+from _objects import _is_fixed
 from _operators import _rt_equal
 from _sorting import _comes_before
 from _stand_ins import _DrawnSet
@@ -40,6 +43,17 @@ def _bit(item):
             return 0
         item = _numerator(item)
     return _word_below(item, 63) << (item & 63)
+
+
+def _bisect(members, item):
+    low, high = 0, _len(members)
+    while low < high:
+        middle = (low + high) // 2
+        if _comes_before(_get(members, middle), item):
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def _insert(members, item):
@@ -73,15 +87,17 @@ def _filled(cls, items):
 
 def _fill(self, items):
     if isinstance(items, _Set):
-        self._bits, self._rest = items._bits, list(items._rest)
+        self._bits, self._rest, self._plain = items._bits, list(items._rest), items._plain
         return self
-    self._bits, self._rest = 0, []
+    self._bits, self._rest, self._plain = 0, [], True
     for item in _in_any_order(items, _rt_equal):
         self._add(item)
     return self
 
 
 class _Set:
+    """`_plain` says that the members from set-up are made of scalars and tuples."""
+
     def __new__(cls, iterable=()):
         if _stands_in(iterable) and cls is set:
             return iterable._members()
@@ -93,12 +109,23 @@ class _Set:
             self.add(item)
         return self
 
+    def _can_bisect(self, item):
+        rest = self._rest
+        return _known(_len(rest)) and _len(rest) > 16 and not _in_scalars(rest) and self._plain and _is_fixed(item)
+
+    def _locate(self, item):
+        """The place of `item` among the rest, or -1."""
+        if not self._can_bisect(item):
+            return _find(self._rest, item)
+        place = _bisect(self._rest, item)
+        return place if place < _len(self._rest) and _get(self._rest, place) == item else -1
+
     def _add(self, item):
         if not _known(item):
             _suggest_stand_in(self)
         if _type(item) is int:
             if _is_word(item) and _word_below(item, 63):
-                if _find(self._rest, item) < 0:
+                if self._locate(item) < 0:
                     self._bits |= _bit(item)
                 return
             if not _known(item):
@@ -107,11 +134,19 @@ class _Set:
             raise TypeError("unhashable type: '" + _type(item).__name__ + "'")
         elif self._bits & _bit(item):
             return
-        _insert(self._rest, item)
+        # Only set-up knows the length of a long list, so the play need not keep this up to date.
+        if _setting_up():
+            self._plain = self._plain and _is_fixed(item)
+        if not self._can_bisect(item):
+            _insert(self._rest, item)
+            return
+        place = _bisect(self._rest, item)
+        if place == _len(self._rest) or _get(self._rest, place) != item:
+            _insert_at(self._rest, place, item)
 
     def _discard(self, item):
         self._bits &= ~_bit(item)
-        place = _find(self._rest, item)
+        place = self._locate(item)
         if place >= 0:
             _remove_at(self._rest, place)
 
@@ -121,7 +156,7 @@ class _Set:
     def __contains__(self, item):
         if _known(_len(self._rest)) and not self._rest:
             return self._bits & _bit(item) != 0
-        return self._bits & _bit(item) != 0 or _find(self._rest, item) >= 0
+        return self._bits & _bit(item) != 0 or self._locate(item) >= 0
 
     def __iter__(self):
         if _known(_len(self._rest)) and not self._rest:
@@ -215,7 +250,7 @@ class frozenset(_Set):
 class set(_Set):
     def _become(self, other):
         if other is not NotImplemented:
-            self._bits, self._rest = other._bits, other._rest
+            self._bits, self._rest, self._plain = other._bits, other._rest, other._plain
             return self
         return other
 

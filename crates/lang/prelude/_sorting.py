@@ -134,6 +134,8 @@ def _family(value):
 
 def _comes_before(a, b):
     """Python's order where it has one, and otherwise by type. Objects that have no order are all alike."""
+    if _surely_int(a) and _surely_int(b):
+        return a < b
     if _family(a) != _family(b) or a is None:
         return _family(a) < _family(b)
     if _type(a) is tuple:

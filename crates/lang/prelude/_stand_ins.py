@@ -8,8 +8,8 @@ from _engine import (
     _count,
     _get,
     _is_number,
-    _is_scalar,
     _known,
+    _lazy_draw,
     _len,
     _must_be_real,
     _must_be_real_if_reached,
@@ -17,6 +17,7 @@ from _engine import (
     _push,
     _set,
     _stand_in_like,
+    _stands_in,
     _type,
 )
 from _lists import _remove_at
@@ -141,20 +142,36 @@ class _Drawn(_Label):
 
 
 class _Deferred(_Label, _Undealt):
-    """A uniform draw that is made only when a list that holds it is read."""
+    """An entry that is drawn only when a list that holds it is read."""
 
     def _of(self, source, size):
-        self.deck = _Source(source)
+        self.deck = _Recipe(_draw_from, source)
         return self
 
+    def _label(self):
+        return _stand_in_like(_Label, self)
 
-class _Source:
-    def __init__(self, source):
-        self.source = source
+
+class _Recipe:
+    def __init__(self, function, arguments):
+        self.function, self.arguments = function, arguments
 
     def deal(self):
-        first, end = self.source
-        return _one_of(_CHANCE, first) if end is None else _between(first, end)
+        return self.function(*self.arguments)
+
+
+def _draw_from(first, end):
+    return _one_of(_CHANCE, first) if end is None else _between(first, end)
+
+
+def _defer(entry, function, arguments, constants):
+    """What can replace `entry`, which is a result of the call, or `None`. The function also reads the constants."""
+    if _stands_in(entry) or not _known(constants) or not all([_known(it) or _is_fixed(it) for it in arguments]):
+        return None
+    place = _lazy_draw(None, _Deferred)
+    if place is not None:
+        place.deck = _Recipe(function, arguments)
+    return place
 
 
 class _DrawnSet(_StandIn):

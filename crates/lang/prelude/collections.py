@@ -1,7 +1,8 @@
 """`collections`."""
 
-from _engine import _check, _make_class
+from _engine import _check, _make_class, _stand_in_like, _stands_in
 from _records import _NamedTuple
+from _stand_ins import _Label
 
 
 class defaultdict(dict):
@@ -16,7 +17,7 @@ class defaultdict(dict):
         return value
 
     def copy(self):
-        return defaultdict(self.default_factory, self)
+        return self._copied_to(defaultdict(self.default_factory))
 
 
 class OrderedDict(dict):
@@ -31,7 +32,7 @@ class OrderedDict(dict):
 
     def popitem(self, last=True):
         _check(len(self) > 0, "KeyError", "the dict is empty")
-        key = self._keys[-1 if last else 0]
+        key = next(reversed(self) if last else iter(self))
         return key, self.pop(key)
 
     def copy(self):
@@ -62,7 +63,7 @@ class Counter(dict):
         return result
 
     def _become(self, other):
-        self._keys, self._values = other._keys, other._values
+        self._keys, self._values, self._finder = other._keys, other._values, other._finder
         return self
 
     def __missing__(self, key):
@@ -92,6 +93,12 @@ class Counter(dict):
     def __and__(self, other):
         return self._combined(other, min)
 
+    def __neg__(self):
+        return Counter() - self
+
+    def __repr__(self):
+        return "Counter(" + (repr(dict(self.most_common())) if self else "") + ")"
+
     def __pos__(self):
         return self + Counter()
 
@@ -119,13 +126,17 @@ class Counter(dict):
         return sum(self.values())
 
     def most_common(self, n=None):
+        if _stands_in(self._finder):
+            # The order of insertion breaks ties, so only the counts are known.
+            key = _stand_in_like(_Label, self._finder)
+            return [(key, count) for count in sorted(self.values(), reverse=True)[:n]]
         return sorted(self.items(), key=lambda pair: pair[1], reverse=True)[:n]
 
     def elements(self):
         return (key for key, count in self.items() for _ in range(count))
 
     def copy(self):
-        return Counter(self)
+        return self._copied_to(Counter())
 
 
 class deque:

@@ -7,7 +7,6 @@ from _engine import (
     _fork,
     _fork_part,
     _is_word,
-    _may_be_undealt,
     _node,
     _refuse,
     _reject,

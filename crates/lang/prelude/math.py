@@ -1,6 +1,7 @@
-"""`math`. A function with irrational values works only where its value is exact, or in a simulation."""
+"""`math`. Outside a simulation, irrational values have only the uses that `_irrational` allows."""
 
-from _engine import _approximate, _check, _floor, _gcd, _is_infinite, _is_number, _isqrt, _refuse, _simulating
+from _engine import _approximate, _check, _floor, _gcd, _is_infinite, _is_number, _isqrt, _simulating
+from _irrational import _irrational, _logarithm, _root
 from _numbers import _as_index, _convert
 
 inf = float("inf")
@@ -99,7 +100,7 @@ def pow(x, y):
 
 def sqrt(x):
     _check(x >= 0, "ValueError", "math domain error")
-    return _approximate("sqrt", x) if _simulating() else float(x) ** 0.5
+    return _approximate("sqrt", x) if _simulating() else _root(x)
 
 
 def hypot(*sides):
@@ -110,31 +111,15 @@ def dist(p, q):
     return sqrt(sum((a - b) * (a - b) for a, b in zip(p, q, strict=True)))
 
 
-def _irrational():
-    _refuse(
-        "this value is irrational, so the answer cannot be exact", "write it as a decimal, or use `foregone simulate`"
-    )
-
-
-class _Irrational:
-    def _use(self, *_):
-        _irrational()
-
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __pow__ = _use
-    __lt__ = __le__ = __gt__ = __ge__ = __neg__ = __abs__ = __float__ = __int__ = __round__ = __result__ = _use
-
-
-pi = _approximate("acos", -1) if _simulating() else _Irrational()
-e = _approximate("exp", 1) if _simulating() else _Irrational()
+pi = _approximate("acos", -1) if _simulating() else _irrational()
+e = _approximate("exp", 1) if _simulating() else _irrational()
 
 
 def _transcendental(name, x, at, value):
     """A function whose only rational point is `value` at `at`."""
     if _simulating():
         return _approximate(name, x)
-    if x != at:
-        _irrational()
-    return value
+    return value if x == at else _irrational()._refuse()
 
 
 def exp(x):
@@ -170,14 +155,7 @@ def log(x, base=None):
     if base is None:
         return _transcendental("log", x, 1, 0.0)
     _check(base > 0 and base != 1, "ValueError", "math domain error")
-    if _simulating():
-        return log(x) / log(base)
-    rest, factor, power = max(x, 1 / x), max(base, 1 / base), 0.0
-    while rest > 1:
-        rest, power = rest / factor, power + 1
-    if rest != 1:
-        _irrational()
-    return power if (x < 1) == (base < 1) else -power
+    return log(x) / log(base) if _simulating() else _logarithm(x, base)
 
 
 def log2(x):

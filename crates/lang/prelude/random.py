@@ -10,7 +10,6 @@ from _engine import (
     _known,
     _lazy_draw,
     _len,
-    _may_be_undealt,
     _refuse,
     _set,
     _simulating,

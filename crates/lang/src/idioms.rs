@@ -1,5 +1,7 @@
 //! Idioms that are rewritten once it is known what their values are.
 
+use dashu_ratio::RBig;
+
 use crate::Datum;
 use crate::bytecode::{Binary, Name};
 use crate::flow::{Event, Object, Place};
@@ -34,6 +36,18 @@ impl Study {
                     node.parts.insert(0, study.tree.library("_formatting", "_percent", node.span));
                 }
             });
+        }
+    }
+
+    /// If `node` is `x ** 0.5`, makes it a call of the library, which only the models that need it then load.
+    pub fn call_root(&mut self, node: &mut Node) {
+        let (Kind::Binary(Binary::Power), [_, exponent]) = (&node.kind, &node.parts[..]) else { return };
+        if exponent.all().nth(3).is_none()
+            && self.literal(exponent) == Some(Datum::Ratio(RBig::from_parts(1.into(), 2u8.into())))
+        {
+            node.kind = Kind::Call;
+            node.parts[1] = self.tree.library("_irrational", "_root", node.span);
+            node.parts.swap(0, 1);
         }
     }
 

@@ -7,6 +7,7 @@
 mod advice;
 pub mod bytecode;
 mod datum;
+mod deferral;
 mod display;
 mod entry;
 mod flow;

@@ -106,6 +106,7 @@ impl Marker<'_> {
                 Op::Guard(_) | Op::Poll(Some(_)) | Op::Tired | Op::Remember => self.work.push(need),
                 Op::Begin | Op::Mark | Op::Undo | Op::Restore(_) | Op::Edge(_) => self.work.push(need),
                 Op::Store(place) => self.when_item_read(place, place.slot, need),
+                Op::Rearrange(place, Rearrangement::Sort) => self.when_item_read(place, None, need),
                 Op::Push(place) | Op::Truncate(place) | Op::Rearrange(place, _) => {
                     self.when_read(place, Reading::Length, need);
                     self.when_item_read(place, None, need);
@@ -182,7 +183,8 @@ impl Marker<'_> {
             Op::Push(_) => return self.values(&operands[..1]),
             Op::Len(place) => (place, vec![Reading::Length]),
             Op::Load(place) => (place, vec![place.slot.map_or(Reading::AnyItem, Reading::Slot), Reading::SomeItem]),
-            Op::Seal(place) | Op::Rearrange(place, Rearrangement::RemoveAt | Rearrangement::Forget) => {
+            Op::Rearrange(place, Rearrangement::RemoveAt) => (place, vec![Reading::Length]),
+            Op::Seal(place) | Op::Rearrange(place, Rearrangement::Forget) => {
                 (place, vec![Reading::Length, Reading::AnyItem])
             }
             _ => {

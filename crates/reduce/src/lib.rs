@@ -29,7 +29,7 @@ pub use site_code::Code;
 pub use sites::{Field, Site};
 
 use crate::flow::Flow;
-use crate::reductions::{cards, intervals, strings, twins};
+use crate::reductions::{cards, intervals, lists, strings, twins};
 use crate::simplify::Aliases;
 use crate::site_code::Builder;
 
@@ -70,6 +70,8 @@ pub struct Machine {
     pub obstacles: Vec<(Name, Span)>,
     /// The decks in which some cards are alike, for [`foregone_specialise::Settings::alike`].
     pub alike: FxHashMap<Origin, Vec<usize>>,
+    /// Stand-ins that the graph does not justify. Unless this is empty, the machine is wrong.
+    pub refuted: Vec<Origin>,
     /// Some input is part of every state, so that no two cases share any.
     pub keeps_inputs: bool,
 }
@@ -149,6 +151,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         reductions,
         obstacles,
         alike,
+        refuted: lists::refuted(&flow, play),
     };
     if settings.enables("draws") && !settings.labelled {
         fusion::fuse_draws(&mut machine, settings, finish);

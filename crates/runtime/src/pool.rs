@@ -1,10 +1,11 @@
 //! What outlives a state: strings, large numbers, constant objects and snapshots of the heap.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 use foregone_lang::Datum;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::interner::Interner;
@@ -24,7 +25,14 @@ pub struct Pool {
     strings: Interner<Box<str>>,
     numbers: Interner<RBig>,
     pub(crate) snapshots: Interner<Bytes>,
-    frozen: Mutex<Arena>,
+    frozen: Mutex<Frozen>,
+}
+
+#[derive(Default)]
+pub(crate) struct Frozen {
+    pub(crate) arena: Arena,
+    /// The frozen copy of the one root of a snapshot.
+    pub(crate) copies: FxHashMap<u64, Value>,
 }
 
 impl Default for Pool {
@@ -120,9 +128,13 @@ impl Pool {
         })
     }
 
+    pub(crate) fn frozen(&self) -> MutexGuard<'_, Frozen> {
+        self.frozen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// A constant object of `len` unbound items, to be completed by [`Pool::fill`].
     pub fn freeze(&self, kind: u32, len: usize, note: u32) -> Value {
-        let object = self.frozen.lock().unwrap_or_else(PoisonError::into_inner).object(kind, len, 0, Age::Frozen);
+        let object = self.frozen().arena.object(kind, len, 0, Age::Frozen);
         // SAFETY: the object is new, so nothing else refers to it.
         unsafe { (*object).note = note };
         Value::object(object)

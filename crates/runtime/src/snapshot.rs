@@ -1,6 +1,6 @@
 //! The live part of the heap as one number, equal for heaps that no play can tell apart.
 
-use crate::pool::Bytes;
+use crate::pool::{Bytes, Frozen};
 use crate::{Age, Arena, Object, Pool, TUPLE, Tag, Value};
 
 // A value begins with a byte: a tag, one of these, or a small integer.
@@ -10,6 +10,8 @@ const FIRST_INTEGER: u8 = 11;
 
 /// A longer constant tuple is kept by its address, so it differs from an equal one that a play built.
 const LONGEST_COPIED_TUPLE: u64 = 16;
+/// Fewer items than this cost less in every state than as a constant.
+const SMALLEST_TABLE: usize = 128;
 
 /// Working memory for taking and restoring snapshots.
 #[derive(Default)]
@@ -91,17 +93,41 @@ impl Snapshots {
 
     /// Builds the objects of `snapshot` in `arena`, and sets `roots`, which are as many as were given to `take`.
     pub fn restore(&mut self, snapshot: u64, roots: &mut [Value], pool: &Pool, arena: &mut Arena) {
+        self.rebuild(snapshot, roots, pool, arena, Age::Old);
+    }
+
+    /// `value`, or if it is a large object, a frozen copy of all that it leads to. Equal objects get the same copy.
+    ///
+    /// # Safety
+    /// As for [`Snapshots::take`].
+    pub unsafe fn freeze(&mut self, value: Value, pool: &Pool) -> Value {
+        // SAFETY: by the caller's promise.
+        if unsafe { weigh(value, pool, SMALLEST_TABLE) } < SMALLEST_TABLE {
+            return value;
+        }
+        // SAFETY: likewise.
+        let snapshot = unsafe { self.take(&[value], pool) };
+        let Frozen { arena, copies } = &mut *pool.frozen();
+        *copies.entry(snapshot).or_insert_with(|| {
+            let mut root = [Value::UNBOUND];
+            self.rebuild(snapshot, &mut root, pool, arena, Age::Frozen);
+            root[0]
+        })
+    }
+
+    #[inline]
+    fn rebuild(&mut self, snapshot: u64, roots: &mut [Value], pool: &Pool, arena: &mut Arena, age: Age) {
         let mut bytes = &pool.snapshots.get(snapshot).0[..];
         self.objects.clear();
         for root in roots {
-            *root = self.read(&mut bytes, arena);
+            *root = self.read(&mut bytes, arena, age);
         }
         let mut next = 0;
         while let Some(&object) = self.objects.get(next) {
             // SAFETY: `read` made the object, with room for its `len` items.
             unsafe {
                 for index in 0..(*object).len as usize {
-                    (*object).items.add(index).write(self.read(&mut bytes, arena));
+                    (*object).items.add(index).write(self.read(&mut bytes, arena, age));
                 }
             }
             next += 1;
@@ -109,14 +135,14 @@ impl Snapshots {
     }
 
     #[inline]
-    fn read(&mut self, bytes: &mut &[u8], arena: &mut Arena) -> Value {
+    fn read(&mut self, bytes: &mut &[u8], arena: &mut Arena, age: Age) -> Value {
         match read_byte(bytes) {
             byte @ FIRST_INTEGER.. => Value::int((byte - FIRST_INTEGER).into()),
             FROZEN => Value::new(Tag::Object, read_number(bytes)),
             SEEN => Value::object(self.objects[read_number(bytes) as usize]),
             tag if tag == Tag::Object as u8 => {
                 let (kind, len) = (read_number(bytes) as u32, read_number(bytes) as usize);
-                let object = arena.object(kind, len, 0, Age::Old);
+                let object = arena.object(kind, len, 0, age);
                 self.objects.push(object);
                 Value::object(object)
             }
@@ -127,6 +153,21 @@ impl Snapshots {
             }
         }
     }
+}
+
+/// The number of items in the objects that `value` leads to, other than frozen ones, or any number from `most` on.
+unsafe fn weigh(value: Value, pool: &Pool, most: usize) -> usize {
+    // SAFETY: promised to `freeze`.
+    let Some(object) = unsafe { pool.object(value) }.filter(|object| object.age != Age::Frozen) else { return 0 };
+    let mut total = object.items().len();
+    for &item in object.items() {
+        if total >= most {
+            break;
+        }
+        // SAFETY: as above.
+        total += unsafe { weigh(item, pool, most - total) };
+    }
+    total
 }
 
 #[inline]

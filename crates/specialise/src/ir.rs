@@ -116,6 +116,8 @@ pub enum Op {
     Random,
     /// Numbers the operands, with the objects that they reach.
     Snapshot,
+    /// The operand, or if it is a large object, a constant that equals it.
+    Freeze,
     /// Rebuilds that many values from the snapshot in the operand.
     Restore(u32),
     /// One of the values of the last `Restore`.

@@ -53,6 +53,8 @@ pub enum Lesson {
     Mutable(Origin),
     /// A global, by its slot, is changed by the play.
     MutableGlobal(u32),
+    /// Set-up runs out of steps in the loop that starts here.
+    LongSetUp(Origin),
     /// Objects made here need memory.
     Heap(Origin),
     /// At this merge, the tuples in one variable have no fixed shape.
@@ -83,6 +85,7 @@ pub struct Lessons {
     learnt: FxHashSet<Lesson>,
     /// What is read of the lists that have a stand-in.
     needs: FxHashMap<Origin, Vec<Datum>>,
+    has_stand_ins: bool,
 }
 
 impl Lessons {
@@ -99,9 +102,14 @@ impl Lessons {
     pub(crate) fn try_stand_in(&mut self, origin: Origin) -> bool {
         let new = self.learn(Lesson::StandIn(origin));
         if new {
+            self.has_stand_ins = true;
             self.learnt.retain(|lesson| !matches!(lesson, Lesson::Heap(_)));
         }
         new
+    }
+
+    pub(crate) fn has_stand_ins(&self) -> bool {
+        self.has_stand_ins || self.has(Lesson::DeferredDraws)
     }
 
     pub(crate) fn needs(&self, origin: Origin) -> &[Datum] {

@@ -4,6 +4,7 @@ import copy
 import functools
 import heapq
 import itertools
+import math
 import operator
 import statistics
 import string
@@ -266,3 +267,15 @@ class _Derived(_Base):
 
 def subclass_operand_first(k):
     return _Base() + [_Base(), _Derived(), 1][k]
+
+
+def roots_and_logarithms(k):
+    n = [50, 49, 3][k]
+    rounded = int(n**0.5), math.ceil(math.sqrt(n)), round(math.sqrt(n), 2), int((math.sqrt(8 * n + 1) - 1) / 2), int(-math.sqrt(n))
+    return rounded, math.sqrt(n).is_integer(), math.sqrt(n) <= 7, n ** (1 / 2) % 1 == 0, math.ceil(math.log2(n)), int(math.log10(1 / n)), math.log(2, 4) == 0.5
+
+
+def counter_signs(k):
+    counts = Counter("aab")
+    counts.subtract("b" * k + "c")
+    return -counts, +counts, repr(counts), counts.keys() >= {"a"}, (defaultdict(int, a=1) | {"b": k})["c"]

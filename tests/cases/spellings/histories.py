@@ -37,3 +37,24 @@ def changes_of_side():
         if flips[i] != flips[i - 1]:
             changes += 1
     return changes
+
+
+def streak_filled_by_a_test(length=100):
+    flips = []
+    for _ in range(length):
+        coin = random.randint(0, 1)
+        if coin == 0:
+            flips.append("H")
+        else:
+            flips.append("T")
+    run = 1
+    for place in range(1, len(flips)):
+        run = run + 1 if flips[place] == flips[place - 1] else 1
+        if run == 6:
+            return True
+    return False
+
+
+def streak_by_windows(length=100):
+    flips = ["H" if random.random() < 0.5 else "T" for _ in range(length)]
+    return any(flips[start : start + 6] in (["H"] * 6, ["T"] * 6) for start in range(length - 5))

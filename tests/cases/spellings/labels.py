@@ -1,5 +1,6 @@
 """Uniform draws that are only compared with each other."""
 import random
+from collections import Counter
 
 
 def shared_in_a_list(people=23):
@@ -25,3 +26,18 @@ def shared_in_a_table(people=23):
             return True
         taken[day] = True
     return False
+
+
+def shared_in_a_dict(people=23):
+    seen = {}
+    for person in range(people):
+        day = random.randint(1, 365)
+        if day in seen:
+            return True
+        seen[day] = person
+    return False
+
+
+def shared_by_a_counter(people=23):
+    birthdays = [random.randint(1, 365) for _ in range(people)]
+    return any(count > 1 for count in Counter(birthdays).values())

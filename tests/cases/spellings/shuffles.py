@@ -1,6 +1,6 @@
 """Shuffled lists, which must be dealt only as far as they are looked at."""
 import random
-from collections import deque
+from collections import Counter, deque
 
 import numpy as np
 
@@ -38,3 +38,8 @@ def by_permutation():
     while order[place] == 0:
         place += 1
     return place
+
+
+def two_pair_by_a_counter():
+    hand = random.sample([rank + suit for rank in "23456789TJQKA" for suit in "shdc"], 5)
+    return sorted(Counter(card[0] for card in hand).values()) == [1, 2, 2]

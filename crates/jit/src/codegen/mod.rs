@@ -436,6 +436,11 @@ impl Emitter<'_> {
                 self.call(context::recall, call, call);
                 return self.load_value(to, values, 0);
             }
+            Op::Freeze => {
+                let values = self.pass(operands);
+                self.call_with(context::freeze, 0, 0);
+                return self.load_value(to, values, 0);
+            }
             Op::Restored(index) => {
                 let values = self.pass(&[]);
                 return self.load_value(to, values, index as usize);

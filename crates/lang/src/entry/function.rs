@@ -1,5 +1,7 @@
 //! A function as the entry.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::{Play, constants};
@@ -161,7 +163,7 @@ impl Study {
     /// for variables that are bound nowhere else.
     fn setup_of(&self, entry: FunctionRef, statements: &[Node], user: &Node) -> Vec<Node> {
         let outside = statements.iter().filter(|statement| !is_main_guard(statement));
-        let bound: Vec<_> = outside.flat_map(Node::all).flat_map(Node::binds).collect();
+        let bound: BTreeSet<_> = outside.flat_map(Node::all).flat_map(Node::binds).collect();
         let user = self.effects(user);
         let mut spliced = Vec::new();
         for statement in statements {

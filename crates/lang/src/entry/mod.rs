@@ -41,14 +41,17 @@ pub fn model(mut study: Study, entry: &Entry) -> Result<Model, Error> {
     let mut body = Node::block(setup.into_iter().chain([code]), span);
     let uses = study.uses(&body, trial.is_some())?;
     let players = study.players();
-    let forget_output = |node: &mut Node| {
+    if uses.kind == crate::Kind::Chance && !uses.require {
+        study.defer_entries(&mut body);
+    }
+    let mut finish = |study: &mut Study, node: &mut Node| {
+        study.call_root(node);
         if node.kind == Kind::Show {
             node.parts.clear();
         }
     };
-    body.rewrite(&mut { forget_output });
-    study.rewrite_all(&mut |_, node| forget_output(node));
-
+    body.rewrite(&mut |node| finish(&mut study, node));
+    study.rewrite_all(&mut finish);
     let given = study.given.clone();
     if let Some(last) = body.parts.pop_if(|_| uses.kind == crate::Kind::Duel) {
         let both = Kind::Tuple.with([0, 1].map(|player| Node::integer(player, span)), span);

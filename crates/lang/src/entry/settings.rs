@@ -1,5 +1,7 @@
 //! The parameters and constants that an answer depends on.
 
+use rustc_hash::FxHashSet;
+
 use crate::study::Study;
 use crate::syntax::{Tree, parse};
 use crate::tree::{Kind, Node, Var};
@@ -7,7 +9,7 @@ use crate::{Datum, Setting, literal};
 
 /// The variables that `setup` assigns plain data to, other than the given ones.
 pub fn constants(study: &Study, setup: &[Node]) -> Vec<Setting> {
-    let mut settings: Vec<Setting> = Vec::new();
+    let mut found = Vec::new();
     for statement in setup.iter().filter(|statement| statement.kind == Kind::Assign) {
         let (Some(var), value) = (statement.parts[0].variable(), &statement.parts[1]) else { continue };
         let name = study.tree.name(var);
@@ -31,10 +33,13 @@ pub fn constants(study: &Study, setup: &[Node]) -> Vec<Setting> {
             && !study.matched.contains(name)
             && value.span.start < value.span.end
         {
-            settings.retain(|other| &*other.name != name);
-            settings.push(study.setting(var, value));
+            found.push((var, value));
         }
     }
+    let mut names = FxHashSet::default();
+    let latest = found.into_iter().rev().filter(|&(var, _)| names.insert(study.tree.name(var)));
+    let mut settings: Vec<_> = latest.map(|(var, value)| study.setting(var, value)).collect();
+    settings.reverse();
     settings
 }
 

@@ -27,7 +27,7 @@ impl Study {
                 }
             });
             if needed && !unwanted(statement, &effects) {
-                variables.retain(|var| !effects.exposure.bound.contains(var));
+                effects.exposure.bound.iter().for_each(|var| _ = variables.remove(var));
                 variables.extend(effects.exposure.exposed);
                 places.extend(effects.reads.iter().map(Place::coarse));
                 kept.push(statement.clone());

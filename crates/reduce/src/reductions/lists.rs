@@ -3,18 +3,22 @@
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
-use foregone_runtime::{IntOp, Rearrangement, Tags};
-use foregone_specialise::Specialised;
+use foregone_runtime::{Rearrangement, Tags};
 use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place, Var};
+use foregone_specialise::{Origin, Specialised};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rule;
-use super::scans::{self, Index, Scan};
+use super::ahead::Ahead;
+use super::scans::{self, Scan};
 use crate::flow::Flow;
+use crate::ranges::Ranges;
 use crate::{Settings, Site};
 
 /// How many copies of copies of a list are followed.
 const DEEPEST_COPY: usize = 3;
+
+type Accesses<'a> = Vec<(BlockId, &'a Instruction)>;
 
 struct Lists<'a> {
     flow: &'a Flow<'a>,
@@ -25,6 +29,7 @@ struct Lists<'a> {
 
 pub(super) fn simplify(
     flow: &Flow,
+    ranges: &Ranges,
     sites: &mut [Site],
     play: &Specialised,
     settings: Settings,
@@ -34,15 +39,26 @@ pub(super) fn simplify(
     for site in sites {
         for (list, place) in site.contents.objects.iter().filter_map(|&(var, _)| Some((var, play.list_place(var)?))) {
             let obstacle = lists.order_matters(list, place, site.block, site.block, DEEPEST_COPY);
-            let rule = match obstacle {
-                None if settings.enables("multisets") => Some(Rule::Sort(list, place)),
-                _ => lists.forget(list, place, site).filter(|_| settings.enables("shuffles")),
+            let rules = match obstacle {
+                None if settings.enables("multisets") => vec![Rule::Sort(list, place)],
+                _ if settings.enables("shuffles") => lists.forget(list, place, site, ranges),
+                _ => Vec::new(),
             };
             obstacles
-                .extend(obstacle.filter(|_| rule.is_none()).map(|block| (site.name(list), play.scene(block).span)));
-            site.rules.extend(rule);
+                .extend(obstacle.filter(|_| rules.is_empty()).map(|block| (site.name(list), play.scene(block).span)));
+            site.rules.extend(rules);
         }
     }
+}
+
+/// The stand-ins that rely on the order of some list making no difference, where that cannot be proved.
+pub(crate) fn refuted(flow: &Flow, play: &Specialised) -> Vec<Origin> {
+    let mut lists = Lists { flow, play, scans: FxHashMap::default() };
+    let fails = |&&(place, _): &&(Place, Origin)| {
+        let accesses = flow.instructions().filter(|(_, each)| lists.uses(each, place)).collect();
+        lists.obstacle(accesses, place, 0, DEEPEST_COPY).is_some()
+    };
+    play.unordered.iter().filter(fails).map(|&(_, origin)| origin).collect()
 }
 
 impl<'a> Lists<'a> {
@@ -64,7 +80,7 @@ impl<'a> Lists<'a> {
     /// Whether the objects that `list` may be are reached through no other variable.
     fn is_alone(&self, list: Var, place: Place) -> bool {
         let mut accesses = self.flow.instructions().filter(|(_, each)| self.uses(each, place));
-        matches!(self.flow.instruction(Operand::Var(list)), Some(Instruction { op: Op::New(..), .. }))
+        matches!(self.flow.instruction(Operand::Var(list)), Some(Instruction { op: Op::New(..) | Op::Restored(_), .. }))
             && accesses.all(|(_, each)| each.operands[0] == Operand::Var(list))
     }
 
@@ -76,7 +92,7 @@ impl<'a> Lists<'a> {
         place: Place,
         start: BlockId,
         until_sorted: bool,
-    ) -> (FxHashSet<BlockId>, Vec<(BlockId, &'a Instruction)>) {
+    ) -> (FxHashSet<BlockId>, Accesses<'a>) {
         let (graph, is_alone) = (self.flow.graph, self.is_alone(list, place));
         let (mut seen, mut uses, mut work) = (FxHashSet::default(), Vec::new(), vec![(start, false)]);
         'blocks: while let Some((block, mut renamed)) = work.pop() {
@@ -154,8 +170,13 @@ impl<'a> Lists<'a> {
         site: BlockId,
         depth: usize,
     ) -> Option<BlockId> {
+        self.obstacle(self.future(list, place, start, true).1, place, site, depth)
+    }
+
+    /// A block of one of the `accesses` to lists of `place` that depends on their order.
+    fn obstacle(&mut self, accesses: Accesses<'a>, place: Place, site: BlockId, depth: usize) -> Option<BlockId> {
         let flow = self.flow;
-        for (block, access) in self.future(list, place, start, true).1 {
+        for (block, access) in accesses {
             if matches!(
                 access.op,
                 Op::Len(_) | Op::Push(_) | Op::Rearrange(_, Rearrangement::Sort | Rearrangement::RemoveEqual)
@@ -179,37 +200,17 @@ impl<'a> Lists<'a> {
         None
     }
 
-    fn forget(&self, list: Var, place: Place, site: &Site) -> Option<Rule> {
-        let (blocks, uses) = self.future(list, place, site.block, false);
-        let mut loads = Vec::new();
-        for (_, access) in uses.into_iter().filter(|(_, access)| !matches!(access.op, Op::Len(_) | Op::Push(_))) {
-            loads.push(access.operands.get(1)?.var().filter(|_| matches!(access.op, Op::Load(_)))?);
-        }
-        // Every index to come is one variable of the state, plus steps that go forward, plus a constant.
-        let (mut current, mut offset) = (None, i64::MAX);
-        for (base, own) in loads.into_iter().map(|load| self.without_offset(load, site.block)) {
-            let index = Index::new(self.flow, base);
-            let mut live = index.vars.iter().filter(|&&var| self.flow.is_live(site.block, var));
-            let var = *live.next().filter(|_| live.next().is_none())?;
-            let restarts = index.starts.iter().any(|(block, _)| blocks.contains(block));
-            if restarts || index.steps.iter().any(|&step| step < 0) || *current.get_or_insert(var) != var {
-                return None;
-            }
-            offset = offset.min(own);
-        }
-        let index = current.filter(|&index| site.contents.scalars.iter().any(|&(var, _)| var == index))?;
-        Some(Rule::Forget { list, place, index, offset })
-    }
-
-    /// `var` as another variable and a small constant, going back no further than to what is live at `site`.
-    fn without_offset(&self, var: Var, site: BlockId) -> (Var, i64) {
-        let made = self.flow.instruction(Operand::Var(var)).filter(|_| !self.flow.is_live(site, var));
-        let Some(Instruction { op: Op::Int(op @ (IntOp::Add | IntOp::Subtract), _), operands, .. }) = made else {
-            return (var, 0);
-        };
-        let step = operands[1].constant().and_then(|step| i16::try_from(step.as_int()?).ok());
-        let Some((before, step)) = operands[0].var().zip(step) else { return (var, 0) };
-        let (base, offset) = self.without_offset(before, site);
-        (base, offset + if *op == IntOp::Add { i64::from(step) } else { -i64::from(step) })
+    fn forget(&self, list: Var, place: Place, site: &Site, ranges: &Ranges) -> Vec<Rule> {
+        let (blocks, mut uses) = self.future(list, place, site.block, false);
+        uses.retain(|(_, access)| !matches!(access.op, Op::Len(_) | Op::Push(_)));
+        let load =
+            |(_, access): (_, &Instruction)| access.operands.get(1)?.var().filter(|_| matches!(access.op, Op::Load(_)));
+        let Some(loads) = uses.into_iter().map(load).collect::<Option<Vec<_>>>() else { return Vec::new() };
+        let own = self.is_alone(list, place).then_some(list);
+        let ahead = Ahead { flow: self.flow, ranges, site: site.block, blocks: &blocks, list: own };
+        let indices = site.contents.scalars.iter().filter(|&&(_, tags)| tags == Tags::INT);
+        indices
+            .filter_map(|&(index, _)| Some(Rule::Forget { list, place, index, offset: ahead.offset(index, &loads)? }))
+            .collect()
     }
 }

@@ -1,14 +1,16 @@
 //! Reductions that merge states which no play can tell apart. Each proves its condition on the graph, and leaves a
 //! [`Rule`] at the sites where it holds.
 
+mod ahead;
 pub(crate) mod cards;
 mod counters;
 mod demand;
 mod differences;
 pub(crate) mod intervals;
-mod lists;
+pub(crate) mod lists;
 mod scans;
 pub(crate) mod strings;
+mod tables;
 pub(crate) mod twins;
 
 use foregone_lang::Span;
@@ -35,6 +37,8 @@ pub(crate) enum Rule {
     /// Keeps the last characters of a string.
     Suffix(Var, usize),
     Sort(Var, Place),
+    /// Replaces an object by a constant, if it is large.
+    Share(Var),
     /// Erases the items of a list before `index + offset`.
     Forget {
         list: Var,
@@ -46,7 +50,12 @@ pub(crate) enum Rule {
 
 impl Rule {
     pub(crate) fn changes_heap(&self) -> bool {
-        matches!(self, Self::Sort(..) | Self::Forget { .. })
+        self.place().is_some()
+    }
+
+    /// The lists that it rearranges.
+    fn place(&self) -> Option<Place> {
+        if let Self::Sort(_, place) | Self::Forget { place, .. } = *self { Some(place) } else { None }
     }
 
     pub(crate) fn write(&self, graph: &mut Graph, block: BlockId, values: &mut Values) {
@@ -76,6 +85,13 @@ impl Rule {
                 values
                     .insert(var, Operand::Var(graph.compute(block, Op::Call(Primitive::Suffix), &operands, Tags::STR)));
             }
+            Self::Share(var) => {
+                let object = of(var, values);
+                if object.var().is_some() {
+                    let tags = graph.tags_of(object);
+                    values.insert(var, Operand::Var(graph.compute(block, Op::Freeze, &[object], tags)));
+                }
+            }
             Self::Sort(list, place) => {
                 graph.perform(block, Op::Rearrange(place, Rearrangement::Sort), &[of(list, values)])
             }
@@ -102,6 +118,7 @@ impl Rule {
             Self::Sort(list, _) => {
                 (vec![*list], "is kept as a multiset, since its order makes no difference".to_owned())
             }
+            Self::Share(_) => return Vec::new(),
             Self::Forget { list, .. } => (vec![*list], "forgets the items that the scan has passed".to_owned()),
         };
         vars.into_iter().map(|var| (site.name(var), text.clone())).collect()
@@ -112,17 +129,19 @@ type Report = (Vec<(Name, String)>, Vec<(Name, Span)>);
 
 /// Gives the sites their rules. Returns what was reduced, and what stood in the way.
 pub(crate) fn apply(flow: &Flow, sites: &mut [Site], play: &Specialised, settings: Settings) -> Report {
-    let mut obstacles = Vec::new();
+    let (mut obstacles, ranges) = (Vec::new(), Ranges::new(flow, &[], settings.pool));
     // An impartial game has no endless play for a counter to grow in.
     if settings.enables("counters") && settings.kind != foregone_lang::Kind::Impartial {
-        let ranges = Ranges::new(flow, &[], settings.pool);
         counters::saturate(flow, &ranges, sites);
         differences::align(flow, &ranges, sites);
     }
     if settings.enables("histories") {
         strings::shorten(flow, sites, settings.pool);
     }
-    lists::simplify(flow, sites, play, settings, &mut obstacles);
+    lists::simplify(flow, &ranges, sites, play, settings, &mut obstacles);
+    if settings.enables("tables") {
+        tables::share(flow, sites, play);
+    }
 
     let mut reductions: Vec<_> =
         sites.iter().flat_map(|site| site.rules.iter().flat_map(|rule| rule.describe(site))).collect();

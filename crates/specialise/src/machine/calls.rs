@@ -82,6 +82,9 @@ impl Machine<'_> {
 
     fn keywords(&mut self, dict: &Val) -> Flow<Option<Vec<(Name, Val)>>> {
         self.family(dict)?;
+        if let Some(finder) = self.field(dict, "_finder")? {
+            self.refute_any(&finder)?;
+        }
         let mut list = |name: &str| match self.field(dict, name)? {
             Some(list) => self.items(&list),
             None => Ok(None),

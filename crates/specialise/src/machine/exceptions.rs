@@ -11,13 +11,19 @@ use crate::kinds::Kind;
 use crate::state::{Extra, Frame, Val, Wait};
 
 impl Machine<'_> {
-    /// Ends the play with a fault.
-    pub(super) fn fault(&mut self, fault: Fault) -> Stop {
+    /// The index of `fault` among those that a play can end with.
+    pub(super) fn prepare_fault(&mut self, fault: Fault) -> u32 {
         let index = self.faults.iter().position(|known| *known == fault).unwrap_or_else(|| {
             self.faults.push(fault);
             self.faults.len() - 1
         });
-        self.finish(Exit::Fault(index as u32), &[])
+        index as u32
+    }
+
+    /// Ends the play with a fault.
+    pub(super) fn fault(&mut self, fault: Fault) -> Stop {
+        let index = self.prepare_fault(fault);
+        self.finish(Exit::Fault(index), &[])
     }
 
     pub(super) fn refuse(&mut self, message: &str, help: &str) -> Stop {

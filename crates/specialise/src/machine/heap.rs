@@ -1,5 +1,6 @@
 //! Objects, wherever they are: frozen in the pool, virtual, or in memory at run time.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use foregone_runtime::{IntOp, Object, Rearrangement, TUPLE, Tags, Value};
@@ -21,7 +22,7 @@ const MOST_LEAVES: usize = 40;
 /// How deep tuples in tuples are taken apart.
 const DEEPEST_RECORD: usize = 3;
 /// The longest list that set-up may make.
-const LONGEST_LIST: usize = 1 << 26;
+const LONGEST_LIST: usize = 1 << 21;
 
 impl<'a> Machine<'a> {
     pub(super) fn frozen(&self, value: Value) -> Option<&'a Object> {
@@ -266,6 +267,21 @@ impl<'a> Machine<'a> {
         let (item, item_type) = self.in_memory_val(&item, self.origin())?;
         self.record(of, None, item_type)?;
         self.perform(Op::Push(self.place(of, None)), &[list, &item])
+    }
+
+    /// In set-up, puts `times` copies of the items of `more` in `range` of `list`. Returns whether it could.
+    pub(super) fn splice(&mut self, list: &Val, range: Range<usize>, more: &Val, times: usize) -> Flow<bool> {
+        let (&Val::Virtual(id), Some(LIST), Some(LIST | TUPLE)) = (list, self.kind(list), self.kind(more)) else {
+            return Ok(false);
+        };
+        let (Some(more), len) = (self.items(more)?, self.state.objects[id].items.len()) else { return Ok(false) };
+        let added = more.len().saturating_mul(times);
+        if added.saturating_add(len) > LONGEST_LIST || range.start > range.end || range.end > len {
+            return Ok(false);
+        }
+        self.steps += (added + (len - range.end) / 8) / 8;
+        self.state.object_mut(id).items.splice(range, (0..added).map(|index| more[index % more.len()].clone()));
+        Ok(true)
     }
 
     /// Shortens `list` to `len` items, if it has more.

@@ -52,8 +52,8 @@ impl Machine<'_> {
                         _ => rest.push(member),
                     }
                 }
-                let rest = self.own_list(rest)?;
-                self.library_instance("_rt_set", vec![("_bits", Val::int(bits)), ("_rest", rest)])
+                let fields = [("_bits", Val::int(bits)), ("_rest", self.own_list(rest)?), ("_plain", Val::bool(false))];
+                self.library_instance("_rt_set", fields.into())
             }
             _ => {
                 let column: Vec<_> = data.iter().map(|datum| self.pool.scalar(datum).unwrap_or(Value::NONE)).collect();

@@ -1,5 +1,6 @@
 //! The operations that the library imports from `_engine`, where each is documented.
 
+use foregone_lang::Fault;
 use foregone_runtime::{IntOp, Primitive, Rearrangement, TUPLE, Tags, Value};
 use rustc_hash::FxHashSet;
 
@@ -198,6 +199,30 @@ impl<'a> Machine<'a> {
         }
         Ok(Some(match (name, arguments) {
             ("_alike", [cards]) => self.alike(cards)?,
+            ("_splice", [list, start, stop, more, times @ ..]) => {
+                let times = times.first().map_or(Some(1), Val::as_int);
+                let known = start.as_int().zip(stop.as_int()).zip(times).filter(|_| self.setting_up);
+                let Some(((start, stop), times)) = known else { return Ok(Some(Val::bool(false))) };
+                Val::bool(self.splice(list, start as usize..stop as usize, more, times.max(0) as usize)?)
+            }
+            ("_text_number", [text]) => match text.constant() {
+                Some(text) => Val::int(text.bits as i64),
+                None => self.word(IntOp::Add, text, &Val::int(0))?,
+            },
+            ("_fault", [message, help]) => {
+                let fault = Fault::new(self.fixed_text(message)?, self.span()).with_help(self.fixed_text(help)?);
+                Val::int(self.prepare_fault(fault).into())
+            }
+            ("_fail", [fault, message, help]) => {
+                let (message, help) = (self.fixed_text(message)?, self.fixed_text(help)?);
+                let prepared = fault.as_int().and_then(|index| self.faults.get(index as usize));
+                return Err(
+                    match prepared.filter(|fault| fault.places[0].0 != self.function(self.settings.main).span) {
+                        Some(fault) => self.fault(fault.clone()),
+                        None => self.refuse(message, help),
+                    },
+                );
+            }
             ("_in_memory", [val]) => Val::bool(matches!(val, Val::Dyn(..))),
             ("_holds_ints" | "_holds_plain", [Val::Dyn(_, of), item @ ..]) => {
                 let mut items = self.regions.read(*of, None, self.merges.time());

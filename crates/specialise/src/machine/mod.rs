@@ -29,10 +29,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use foregone_lang::bytecode::{Function, FunctionId, Pc, Program};
 use foregone_lang::{Datum, Fault, Span};
 use foregone_runtime::{Pool, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{self, Code};
-use crate::ir::{BlockId, Exit, Graph, Var};
+use crate::ir::{BlockId, Exit, Graph, Place, Var};
 use crate::kinds::{ClassId, KindId, Kinds};
 use crate::lessons::Origin;
 use crate::regions::{Regions, Type};
@@ -64,6 +64,13 @@ pub struct Settings<'a> {
     pub stop: &'a AtomicBool,
 }
 
+impl Settings<'_> {
+    /// Whether a reduction by stand-ins may be tried.
+    fn tries(&self, reduction: &str) -> bool {
+        !self.simulating && !self.without.contains(&reduction)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Error {
     Fault(Box<Fault>),
@@ -79,6 +86,8 @@ pub struct Specialised<'a> {
     pub labels: Vec<(Span, View)>,
     /// For each [`Place::objects`](crate::ir::Place::objects), a number shared with all that may be the same objects.
     pub aliases: Vec<u32>,
+    /// Lists whose order must make no difference, each with the stand-in that is [refuted](Lesson::Refuted) if it does.
+    pub unordered: FxHashSet<(Place, Origin)>,
     machine: Machine<'a>,
 }
 
@@ -102,6 +111,7 @@ pub fn specialise<'a>(settings: Settings<'a>, lessons: &mut Lessons) -> Result<S
         faults: std::mem::take(&mut machine.faults),
         labels: std::mem::take(&mut machine.labels),
         aliases: machine.aliases(),
+        unordered: std::mem::take(&mut machine.unordered),
         machine,
     })
 }
@@ -147,6 +157,7 @@ struct Machine<'a> {
     /// For each origin, the earliest time at which it made an object.
     births: FxHashMap<Origin, usize>,
     observations: stand_ins::Observations,
+    unordered: FxHashSet<(Place, Origin)>,
     scans: dealing::Scans,
     /// For the origin of each list of a shuffled deck's cards, those lists once they are frozen.
     decks: FxHashMap<Origin, Vec<Value>>,
@@ -187,6 +198,7 @@ impl<'a> Machine<'a> {
             merges: merge::Merges::default(),
             births: FxHashMap::default(),
             observations: stand_ins::Observations::default(),
+            unordered: FxHashSet::default(),
             scans: dealing::Scans::default(),
             decks: FxHashMap::default(),
             work: 0,

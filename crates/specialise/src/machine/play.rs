@@ -75,6 +75,11 @@ impl Machine<'_> {
                     .extend(self.origins(list).into_iter().filter(|origin| !top_lists.contains(origin)));
             }
         }
+        let dicts = tokens.iter().filter_map(|token| match *token {
+            Token::Object { kind, origin, .. } if self.kinds.is_library(kind, "dict") => Some(origin),
+            _ => None,
+        });
+        self.observations.carried.extend(dicts);
         if kind.as_int() != Some(CHANCE) && !self.reached(&tokens, "_Interval").is_empty() {
             return Err(self.refuse(
                 "a player would see a `random()` value here, which can be any of infinitely many",

@@ -87,14 +87,17 @@ impl Machine<'_> {
                 }
             }
         }
+        let mut registers = Vec::new();
         for frame in &state.frames {
             let function = self.function(frame.function);
             for index in (0..frame.registers.len() - EXTRAS).filter(|&index| self.is_live(frame, index)) {
                 let name = function.registers[index].as_ref().filter(|_| !function.library);
                 let name = name.cloned().or_else(|| self.loop_name(state, function, index, &frame.registers[index]));
-                self.show(state, name.as_ref(), &frame.registers[index], &mut scene);
+                registers.push((name, &frame.registers[index]));
             }
         }
+        registers.sort_by_key(|(name, _)| name.is_none());
+        registers.into_iter().for_each(|(name, val)| self.show(state, name.as_ref(), val, &mut scene));
         scene
     }
 
@@ -111,6 +114,20 @@ impl Machine<'_> {
         loops.next().filter(|&first| loops.all(|other| other == first))?.clone()
     }
 
+    /// What to call a list or dict that no variable so far shows. Players have only their options in those.
+    fn unnamed(&self, state: &State, val: &Val, scene: &Scene) -> Option<&'static str> {
+        let name = match *val {
+            _ if !matches!(self.settings.kind, foregone_lang::Kind::Chance | foregone_lang::Kind::Count) => {
+                return None;
+            }
+            Val::Dyn(..) if self.kind(val) == Some(LIST) => "(a list without a name)",
+            Val::Virtual(id) if self.kinds.is_library(state.objects[id].kind, "dict") => "(a dict without a name)",
+            _ => return None,
+        };
+        let shown: Vec<_> = scene.variables.iter().flat_map(|(_, view)| view.vars()).collect();
+        self.view(state, val, 0).vars().iter().any(|var| !shown.contains(var)).then_some(name)
+    }
+
     fn show(&self, state: &State, name: Option<&Name>, val: &Val, scene: &mut Scene) {
         let object = if let Val::Virtual(id) = *val { Some(&state.objects[id]) } else { None };
         let name: Name = match (object.map(|object| self.kinds.get(object.kind)), name) {
@@ -124,7 +141,13 @@ impl Machine<'_> {
                 }
                 return;
             }
-            (Some(Kind::Items | Kind::Count(1)), None) => "(loop position)".into(),
+            (Some(Kind::Items), None) => {
+                let items = object.map_or(&[][..], |iterator| &iterator.items);
+                items[1..].iter().for_each(|list| self.show(state, None, list, scene));
+                "(loop position)".into()
+            }
+            (Some(Kind::Count(1)), None) => "(loop position)".into(),
+            (_, None) if let Some(name) = self.unnamed(state, val, scene) => name.into(),
             (Some(Kind::Count(_)), None) => "(rounds left)".into(),
             (Some(Kind::Function(_)), _) | (_, None) => return,
             (_, Some(name)) => name.clone(),
@@ -132,14 +155,23 @@ impl Machine<'_> {
         let is_constant_object =
             |val: &Val| val.constant().is_some_and(|value| matches!(value.tag(), Tag::Object | Tag::Unbound));
         let view = match (object.map(|object| self.kinds.get(object.kind)), self.view(state, val, 0)) {
-            (Some(Kind::Count(_)), View::Object { mut items, .. }) => items.swap_remove(0),
+            (Some(Kind::Items | Kind::Count(_)), View::Object { mut items, .. }) => items.swap_remove(0),
             (_, view) => view,
         };
         let reduced = [
             ("_History", "keeps only what is read of it"),
             ("_DrawnSet", "is kept as its size, since its members are interchangeable"),
+            ("_ByDraw", "is kept as its values, since its keys are interchangeable"),
+            ("_ByKey", "is kept sorted, since its order makes no difference"),
         ];
-        let is = |class: &str| object.is_some_and(|object| self.kinds.is_library(object.kind, class));
+        let parts = object.filter(|object| self.kinds.is_library(object.kind, "dict")).map(|dict| &dict.items[..]);
+        let is = |class: &str| {
+            let mut own = parts.unwrap_or(std::slice::from_ref(val)).iter();
+            own.any(|val| match *val {
+                Val::Virtual(id) => self.kinds.is_library(state.objects[id].kind, class),
+                _ => self.may_be(val, class),
+            })
+        };
         scene
             .stand_ins
             .extend(reduced.iter().filter(|(class, _)| is(class)).map(|(_, text)| (name.clone(), (*text).to_owned())));

@@ -17,8 +17,9 @@ const MOST_STEPS: usize = 8_000_000;
 /// The most objects that stay virtual when the play begins.
 const MOST_VIRTUAL: usize = 100;
 
-/// The most objects in memory that the start of the play makes one by one.
+/// The most objects in memory that the start of the play makes one by one, and the most items in them.
 const MOST_WRITTEN: usize = 12;
+const MOST_WRITTEN_ITEMS: usize = 4096;
 
 pub(super) enum Global {
     Constant(Val),
@@ -69,6 +70,9 @@ impl Machine<'_> {
             };
             if let Some(latch) = latch {
                 outermost = Some(Loop { state: self.state.clone(), context: frame.context, body: frame.pc..=latch });
+                if self.lessons.has(Lesson::LongSetUp(self.origin())) {
+                    break;
+                }
             }
             match self.count_step().and_then(|()| self.step()) {
                 Ok(()) => {}
@@ -81,6 +85,9 @@ impl Machine<'_> {
             self.state = outermost.state;
             self.state.came_from = Some(0);
             self.rejoin(*outermost.body.end() == Pc::MAX);
+            if self.steps >= MOST_STEPS {
+                self.lessons.learn(Lesson::LongSetUp(self.origin()));
+            }
         }
         self.state = self.compacted(&self.state);
         (self.setting_up, self.steps) = (false, 0);
@@ -157,13 +164,16 @@ impl Machine<'_> {
             }
         }
         spread(&mut changes, &parents);
-        let crowded = changes.iter().filter(|&&changes| changes).count() > MOST_VIRTUAL;
         let needs_memory = |(object, &changes): (&Virtual, &bool)| {
             let long = object.kind == LIST && object.items.len() > LONGEST_VIRTUAL;
-            changes && (long || crowded && object.unrolling.is_none() || self.lessons.has(Lesson::Heap(object.origin)))
+            changes && (long || self.lessons.has(Lesson::Heap(object.origin)))
         };
         let mut in_memory: Vec<bool> = objects.iter().zip(&changes).map(needs_memory).collect();
         spread(&mut in_memory, &children);
+        if (0..objects.len()).filter(|&id| changes[id] && !in_memory[id]).count() > MOST_VIRTUAL {
+            (0..objects.len()).for_each(|id| in_memory[id] |= changes[id] && objects[id].unrolling.is_none());
+            spread(&mut in_memory, &children);
+        }
 
         let mut homes = Vec::new();
         for (id, Virtual { kind, origin, items, .. }) in objects.iter().enumerate() {
@@ -235,7 +245,9 @@ impl Machine<'_> {
                 known
             }
         };
-        if ids.len() <= MOST_WRITTEN || !ids.iter().all(|&id| objects[id].items.iter().all(is_simple)) {
+        let items: usize = ids.iter().map(|&id| objects[id].items.len()).sum();
+        let is_small = ids.len() <= MOST_WRITTEN && items <= MOST_WRITTEN_ITEMS;
+        if is_small || !ids.iter().all(|&id| objects[id].items.iter().all(is_simple)) {
             return Ok(());
         }
         let (mut arena, mut made) = (Arena::default(), vec![None; objects.len()]);

@@ -4,6 +4,7 @@
 //! answer refutes it: the compiler starts again without. So one that survives is right, however the model is written.
 
 use foregone_lang::Datum;
+use foregone_runtime::Tags;
 use rustc_hash::FxHashSet;
 
 use super::emit::Case;
@@ -14,31 +15,80 @@ use crate::kinds::{ClassId, Kind, LIST};
 use crate::lessons::Origin;
 use crate::state::{Extra, Val, Wait};
 
+// The origins of a dict's stand-in finders are these steps from its own.
+const BY_DRAW: u64 = 0;
+const BY_KEY: u64 = 1;
+
 /// What a build has seen that bears on stand-ins.
 #[derive(Default)]
 pub(super) struct Observations {
-    /// Lists in memory that are appended to, that are changed otherwise, and that a branch of the play finds live.
+    /// Lists in memory that are appended to, and that are changed otherwise.
     pub(super) grown: FxHashSet<Origin>,
     pub(super) altered: FxHashSet<Origin>,
+    /// Lists in memory and dicts that a branch of the play finds live.
     pub(super) carried: FxHashSet<Origin>,
-    /// Sets that get a member which is not known.
+    /// Sets that get a member which is not known, and for such dicts their finders by draw.
     filled: FxHashSet<Origin>,
+    /// Dicts whose order is not known.
+    keyed: FxHashSet<Origin>,
 }
 
 impl Machine<'_> {
     /// Learns which stand-ins are worth a try after this build. Returns whether any are new.
     pub(super) fn suggest_stand_ins(&mut self) -> bool {
-        let Observations { grown, altered, carried, filled } = std::mem::take(&mut self.observations);
-        let enabled = |reduction| !self.settings.simulating && !self.settings.without.contains(&reduction);
+        let Observations { grown, altered, carried, filled, keyed } = std::mem::take(&mut self.observations);
+        let settings = self.settings;
+        let enabled = |reduction| settings.tries(reduction);
         // The lists of a stand-in get none themselves.
         let lists = enabled("histories") && self.lessons.learn(Lesson::HistoriesTried);
-        let sets = enabled("labels") && self.settings.kind == foregone_lang::Kind::Chance;
+        let dicts = enabled("dicts");
         let lists = carried.iter().filter(|origin| lists && grown.contains(origin) && !altered.contains(origin));
         let mut new = false;
-        for &origin in filled.iter().filter(|_| sets) {
+        for &origin in keyed.intersection(&carried).filter(|_| dicts) {
+            new |= self.lessons.try_stand_in(origin.then(BY_KEY));
+        }
+        for origin in filled {
             new |= self.lessons.try_stand_in(origin) | self.lessons.learn(Lesson::LazyDraws);
         }
         lists.fold(new, |new, &origin| new | self.lessons.try_stand_in(origin))
+    }
+
+    fn suggest_labels(&mut self, origins: impl IntoIterator<Item = Origin>) {
+        if self.settings.tries("labels") && self.settings.kind == foregone_lang::Kind::Chance {
+            self.observations.filled.extend(origins);
+        }
+    }
+
+    fn suggest_finder(&mut self, dict: &Val, key: &Val) {
+        let origins = self.origins(dict);
+        if self.tags(key).within(Tags::INT | Tags::STR) && key.constant().is_none() || self.may_be(key, "_Drawn") {
+            self.suggest_labels(origins.iter().map(|origin| origin.then(BY_DRAW)));
+        }
+        // A dict in memory may be live as part of something else.
+        if let Val::Dyn(..) = dict {
+            self.observations.carried.extend(&origins);
+        }
+        self.observations.keyed.extend(origins);
+    }
+
+    /// Leaves it to [`Specialised::unordered`](crate::Specialised::unordered) to prove that the order of `list` is of
+    /// no account.
+    fn claim_unordered(&mut self, list: &Val, stand_in: &Val) -> Flow {
+        if self.fixed_len(list).is_some_and(|len| len <= 1) {
+            return Ok(());
+        }
+        if self.setting_up || self.kind(list) != Some(LIST) {
+            return self.refute_any(list).and_then(|()| self.refute_any(stand_in));
+        }
+        let of = self.in_memory(list)?.1;
+        let place = self.place(of, None);
+        self.unordered.extend(self.origins(stand_in).into_iter().map(|origin| (place, origin)));
+        Ok(())
+    }
+
+    /// As [`Self::must_be_real`], for a value that need not be in the state.
+    pub(super) fn refute_any(&mut self, val: &Val) -> Flow {
+        if self.may_be(val, "_StandIn") { Err(self.refute(self.origins(val))) } else { Ok(()) }
     }
 
     fn stands_in_at(&self, origin: Origin) -> bool {
@@ -67,9 +117,7 @@ impl Machine<'_> {
 
     /// Refutes `val` if it is a stand-in, as it has been asked something that only the real value can answer.
     pub(super) fn must_be_real(&mut self, val: &Val) -> Flow {
-        if self.lessons.has(Lesson::HistoriesTried) | self.lessons.has(Lesson::LazyDraws)
-            && self.may_be(val, "_StandIn")
-        {
+        if self.lessons.has_stand_ins() && self.may_be(val, "_StandIn") {
             self.family(val)?;
             return Err(self.refute(self.origins(val)));
         }
@@ -133,9 +181,24 @@ impl Machine<'_> {
                 _ => return Err(self.refute(self.origins(val))),
             },
             ("_suggest_stand_in", [set]) => {
-                self.observations.filled.extend(self.origins(set));
+                self.suggest_labels(self.origins(set));
                 Val::NONE
             }
+            ("_suggest_finder", [dict, key]) => {
+                self.suggest_finder(dict, key);
+                Val::NONE
+            }
+            ("_stand_in_finder", [dict, by_draw, by_key]) => {
+                let &[own] = &self.origins(dict)[..] else { return Ok(Some(Val::NONE)) };
+                let ways = [(own.then(BY_DRAW), by_draw), (own.then(BY_KEY), by_key)];
+                let way = ways.into_iter().find(|&(origin, _)| self.stands_in_at(origin));
+                match way.and_then(|(origin, class)| Some((origin, self.as_class(class)?))) {
+                    Some((origin, class)) => self.stand_in(origin, class)?,
+                    None => Val::NONE,
+                }
+            }
+            ("_unordered", [list, stand_in]) => self.claim_unordered(list, stand_in).map(|()| list.clone())?,
+            ("_defers", []) => Val::bool(self.lessons.has(Lesson::DeferredDraws)),
             ("_need", [history, need]) => {
                 let origins = self.origins(history);
                 let (Some(need), &[origin]) = (self.as_datum(need), &origins[..]) else {
