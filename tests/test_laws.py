@@ -16,15 +16,6 @@ MODELS = [
     if isinstance(statement, ast.FunctionDef) and not statement.name.startswith("_")
 ]
 
-# Some reductions are tried only on a large model. This one is large, and has the same law.
-LARGE = """
-def large():
-    place = 0
-    for _ in range(6):
-        place = (place * place + random.randrange(200)) % 211
-    assert place * place % 211 != 2
-    return {name}()
-"""
 REPLAYED = """
 from tests.test_laws import as_text
 
@@ -38,11 +29,9 @@ def as_text(result):
 
 
 @pytest.mark.parametrize(("file", "name"), MODELS)
-def test_the_law_is_that_of_every_play(file, name, monkeypatch, tmp_path):
-    monkeypatch.setattr("tests.differential.replay.MOST_RUNS", 10_000)
-    source = (FOLDER / file).read_text()
-    wanted = law(source + REPLAYED.format(name=name), {}, "chance")
-    (tmp_path / "model.py").write_text(source + LARGE.format(name=name))
-    for entry in (name, "large"):
-        [answer] = answers(f"solve model.py:{entry} --distribution", cwd=tmp_path)
+def test_the_law_is_that_of_every_play(file, name):
+    wanted = law((FOLDER / file).read_text() + REPLAYED.format(name=name), {}, "chance", most_runs=10_000)
+    # Some reductions are tried only on a model that is compiled as a large one.
+    for options in ("", "--without wide-keys"):
+        [answer] = answers(f"solve {file}:{name} --distribution {options}", cwd=FOLDER)
         assert {as_text(result): Fraction(chance) for result, chance in answer["distribution"]} == wanted

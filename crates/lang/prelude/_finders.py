@@ -62,7 +62,7 @@ class _Hashed:
         if code < 0:
             return -1
         mask = _len(slots) - 1
-        slot = code * 2_654_435_761 >> 24 & mask
+        slot = (code * 2_654_435_761 & 0xFFFF_FFFF) * _len(slots) >> 32
         while _get(slots, slot) and not _get(keys, _get(slots, slot) - 1) == key:
             slot = slot + 1 & mask
         return slot

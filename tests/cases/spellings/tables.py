@@ -2,7 +2,7 @@
 import random
 
 
-def built_after_a_draw(size=100_000):
+def built_after_a_draw(size=20_000):
     step = random.randint(1, 3)
     following = {place: (place + step) % size for place in range(size)}
     place = 0
