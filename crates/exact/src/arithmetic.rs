@@ -53,6 +53,9 @@ pub(crate) trait Ring {
 }
 
 pub(crate) trait Field: Ring {
+    /// Whether rows are best eliminated several at a time: in vector lanes, or to fetch large values less often.
+    const PANELS: bool = true;
+
     /// If `value` has no inverse, the result is meaningless and the field remembers it.
     fn invert(&self, value: &Self::Value) -> Self::Value;
 

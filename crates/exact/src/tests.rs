@@ -182,6 +182,29 @@ fn exact_cancellation_is_zero_and_a_near_miss_is_not() {
 }
 
 #[test]
+fn numbers_beyond_doubles_are_bounded() {
+    // Each pair of unknowns reads the last, through a cycle, and is about 10^-40 or 10^40 times as large.
+    for grows in [false, true] {
+        let (mut system, mut vars) = (System::default(), vec![Var::ONE]);
+        let huge = system.integer(IBig::from(10).pow(40) + 1);
+        let (factor, total) = if grows { (huge, system.natural(3)) } else { (system.natural(3), huge) };
+        for _ in 0..30 {
+            let (first, second, two) = (system.upcoming(0), system.upcoming(1), system.natural(2));
+            system.add(factor, vars[vars.len() - 1]);
+            system.add(two, second);
+            system.end_row(total);
+            system.add(Coefficient::ONE, first);
+            vars.push(system.end_row(two));
+            system.end_block(first);
+        }
+        for (bounds, truth) in system.bounds(&vars, 35, &()).unwrap().iter().zip(system.fractions(&vars, &()).unwrap())
+        {
+            assert!(bounds.low <= truth && truth <= bounds.high && bounds.is_within(35));
+        }
+    }
+}
+
+#[test]
 fn word_arithmetic_agrees_with_division() {
     let mut random = Rng::with_seed(5);
     for _ in 0..20_000 {

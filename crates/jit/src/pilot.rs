@@ -1,6 +1,7 @@
 //! A few plays, to see how large the fields of a key get and how they change.
 
 use foregone_solve::{Edges, Game, Halt, Kind, Step};
+use rustc_hash::FxHashSet;
 
 use crate::layout::{Layout, Range, Survey};
 use crate::{Native, sums};
@@ -124,13 +125,13 @@ fn arrange(mut changes: Vec<&Change>, layout: &Layout, lowest: Option<usize>) ->
         changes.retain(|(from, to)| from[slot] == to[slot]);
         order.push((slot, flipped));
     }
-    // States that differ in just one slot are the closest neighbours, so the slot that most often changes alone is lowest.
+    // States that differ in just one slot are the closest neighbours, so the slot that takes most values alone is lowest.
     let changes_alone = |slot: usize| {
         let is_alone = |(from, to): &&&Change| {
             let differs = |other: usize| from[other].zip(to[other]).is_some_and(|(from, to)| from != to);
             (1..from.len()).all(|other| differs(other) == (other == slot))
         };
-        changes.iter().filter(is_alone).count()
+        changes.iter().filter(is_alone).map(|(_, to)| to[slot]).collect::<FxHashSet<_>>().len()
     };
     left.sort_by_cached_key(|&slot| (layout.opaque[slot], if slot == 0 { 0 } else { changes_alone(slot) }));
     order.extend(left.into_iter().chain(lowest).map(|slot| (slot, false)));

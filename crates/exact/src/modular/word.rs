@@ -182,6 +182,8 @@ impl Ring for Words {
 }
 
 impl Field for Words {
+    const PANELS: bool = false;
+
     fn invert(&self, value: &u64) -> u64 {
         let inverse = self.modulus.inverse(*value);
         self.failed.set(self.failed.get() || inverse.is_none());

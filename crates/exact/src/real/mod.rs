@@ -4,6 +4,7 @@ mod ball;
 mod float;
 mod interval;
 mod verify;
+mod wide;
 
 use std::cmp::Ordering;
 
@@ -13,6 +14,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 use float::{Doubles, Floats, Real};
 pub use interval::Interval;
+use wide::Wides;
 
 use crate::tape::Tape;
 use crate::{Allowance, Stopped, System, Var};
@@ -29,6 +31,11 @@ impl Bounds {
     pub fn is_within(&self, bits: usize) -> bool {
         let (width, least) = (&self.high - &self.low, self.low.clone().abs().min(self.high.clone().abs()));
         !self.straddles_zero() && width * (UBig::ONE << bits) <= least
+    }
+
+    /// Whether it is as near to zero as doubles can tell.
+    fn is_tiny(&self) -> bool {
+        [&self.low, &self.high].iter().all(|end| end.to_f64_fast().abs() < 1e-250)
     }
 
     fn straddles_zero(&self) -> bool {
@@ -51,12 +58,17 @@ impl System {
         let mut found: Vec<Option<Bounds>> = vec![None; vars.len()];
         let mut open: Vec<usize> = (0..vars.len()).collect();
         let tape_of = |open: &[usize]| Tape::new(self, &open.iter().map(|&at| vars[at]).collect::<Vec<_>>(), allowance);
-        let mut precision = if bits < 50 { DOUBLE } else { bits + 64 };
+        let mut precision = if bits < 50 { Precision::Double } else { Precision::Bits(bits + 64) };
         let mut zeros_found = false;
         while !open.is_empty() {
             let tape = tape_of(&open)?;
             for (&at, bounds) in open.iter().zip(tape.bounds(precision)?) {
                 found[at] = bounds;
+            }
+            open.retain(|&at| !found[at].as_ref().is_some_and(|bounds| bounds.is_within(bits)));
+            if precision == Precision::Double && open.iter().any(|&at| found[at].as_ref().is_none_or(Bounds::is_tiny)) {
+                precision = Precision::Wide;
+                continue;
             }
             let maybe_zero = |&at: &usize| found[at].as_ref().is_none_or(Bounds::straddles_zero);
             let mut zeros: Vec<usize> = open.iter().copied().filter(|at| !zeros_found && maybe_zero(at)).collect();
@@ -67,9 +79,10 @@ impl System {
                     zeros.retain(|_| residues.next() == Some(0));
                 }
             }
+            open.retain(|at| zeros.binary_search(at).is_err());
             zeros.into_iter().for_each(|at| found[at] = Some(Bounds::default()));
-            open.retain(|&at| !found[at].as_ref().is_some_and(|bounds| bounds.is_within(bits)));
-            precision = if precision == DOUBLE { bits.max(36) + 64 } else { precision * 4 };
+            precision =
+                Precision::Bits(if let Precision::Bits(last) = precision { 4 * last } else { bits.max(36) + 64 });
         }
         Ok(found.into_iter().flatten().collect())
     }
@@ -80,15 +93,24 @@ impl System {
     }
 }
 
-const DOUBLE: usize = f64::MANTISSA_DIGITS as usize;
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Precision {
+    Double,
+    Wide,
+    Bits(usize),
+}
 
 impl Tape<'_> {
-    fn bounds(&self, precision: usize) -> Result<Vec<Option<Bounds>>, Stopped> {
+    fn bounds(&self, precision: Precision) -> Result<Vec<Option<Bounds>>, Stopped> {
         fn replay<R: Real>(tape: &Tape, real: R) -> Result<Vec<Option<Bounds>>, Stopped> {
             let balls = Balls(real);
             Ok(tape.replay(&balls)?.iter().map(|ball| balls.bounds(ball)).collect())
         }
-        if precision == DOUBLE { replay(self, Doubles) } else { replay(self, Floats::new(precision)) }
+        match precision {
+            Precision::Double => replay(self, Doubles),
+            Precision::Wide => replay(self, Wides),
+            Precision::Bits(bits) => replay(self, Floats::new(bits)),
+        }
     }
 
     /// For each output of a tape without blocks, a `k` such that its magnitude is below `2^k`.
@@ -99,7 +121,7 @@ impl Tape<'_> {
         }
         match replay(self, Doubles)? {
             Some(magnitudes) => Ok(magnitudes),
-            None => Ok(replay(self, Floats::new(60))?.expect("long floats do not overflow")),
+            None => Ok(replay(self, Wides)?.expect("wide doubles do not overflow")),
         }
     }
 }

@@ -41,7 +41,7 @@ impl<'a, V: Clone> Factors<'a, V> {
         allowance: &'a dyn Allowance,
     ) -> Result<Self, Stopped> {
         let (pattern, size) = (block.pattern(allowance)?, block.matrix.len());
-        let height = if block.cost > 32.0 * block.fill { PANEL } else { 1 };
+        let height = if F::PANELS && block.cost > 32.0 * block.fill { PANEL } else { 1 };
         let count = pattern.lower.entries() + pattern.upper.entries() + (2 + height) * size;
         let mut factors = Self {
             _claim: Claim::new(allowance, count.saturating_mul(size_of::<V>()))?,
@@ -83,11 +83,12 @@ impl<'a, V: Clone> Factors<'a, V> {
                     runs.sort_by_key(|columns| columns.start);
                     let mut done = 0;
                     for columns in runs.drain(..) {
-                        for earlier in columns.start.max(done)..columns.end.min(first) {
+                        for (earlier, exit) in exits.iter().enumerate().take(columns.end).skip(columns.start.max(done))
+                        {
                             if earlier % 64 == 63 {
                                 allowance.check()?;
                             }
-                            self.substitute(field, earlier, &exits[earlier], &mut panel);
+                            self.substitute(field, earlier, exit, &mut panel);
                         }
                         done = done.max(columns.end);
                     }

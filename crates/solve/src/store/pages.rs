@@ -149,10 +149,7 @@ impl<'a, S: Slot> Pages<'a, S> {
             self.chunks.push(Zeroed::new(bytes / size_of::<S>(), self.budget)?);
             self.used = 0;
         }
-        let Ok(chunk) = u16::try_from(self.chunks.len() - 1) else {
-            self.budget.exhaust_memory();
-            return Err(Stopped);
-        };
+        let chunk = u16::try_from(self.chunks.len() - 1).map_err(|_| self.budget.exhausted())?;
         self.used += 1 << self.bits;
         Ok(Entry { chunk, offset: (self.used - (1 << self.bits)) as u32, ..VACANT })
     }

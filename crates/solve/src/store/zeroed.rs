@@ -28,10 +28,7 @@ pub(super) struct Zeroed<'a, S> {
 impl<'a, S: Pod> Zeroed<'a, S> {
     pub fn new(len: usize, budget: &'a Budget) -> Result<Self, Stopped> {
         let claim = Claim::new(budget, len * size_of::<S>())?;
-        let memory = huge_pages(len * size_of::<S>()).ok_or_else(|| {
-            budget.exhaust_memory();
-            Stopped
-        })?;
+        let memory = huge_pages(len * size_of::<S>()).ok_or_else(|| budget.exhausted())?;
         Ok(Self { memory, len, _claim: claim, _items: PhantomData })
     }
 }

@@ -4,7 +4,7 @@ use foregone_exact::Claim;
 
 use super::Exit;
 use super::batch::{Batch, Fate, Link};
-use super::ladder::{Finder, Known, Ladder};
+use super::ladder::{Known, Ladders};
 use super::trail::{NONE, Trail};
 use crate::store::{SAMPLE, Store};
 use crate::{Budget, Edge, Edges, Game, Node, Number, Step};
@@ -39,11 +39,7 @@ pub(super) struct Walk<'a, G: Game, const NARROW: bool> {
     edges: Edges,
     frames: Vec<Frame>,
     trail: Trail<NARROW>,
-    finder: Finder,
-    /// The open ladders, and after them spare ones.
-    ladders: Vec<Ladder>,
-    open_ladders: usize,
-    keys: Vec<u64>,
+    ladders: Ladders,
     /// The index of each value that is kept.
     store: Store<'a, u32>,
     values: usize,
@@ -71,10 +67,7 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
             edges: Edges::new(shape),
             frames: Vec::new(),
             trail: Trail::new(shape.width),
-            finder: Finder::new(),
-            ladders: Vec::new(),
-            open_ladders: 0,
-            keys: Vec::new(),
+            ladders: Ladders::new(),
             store: Store::new(shape.width, budget)?,
             values: 1,
             waiting: 0,
@@ -129,8 +122,7 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
             return Err(Exit::Unusual);
         }
         let stacks = size_of_val(&self.frames[..]) + size_of_val(&self.edges.buffer()[..]);
-        let ladders: usize = self.ladders.iter().map(Ladder::bytes).sum();
-        Ok(self.claim.resize(stacks + ladders + self.trail.bytes())?)
+        Ok(self.claim.resize(stacks + self.ladders.bytes() + self.trail.bytes())?)
     }
 
     /// Walks until the fuel is used up or the case is done, and returns what fuel is left.
@@ -213,17 +205,12 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
     #[inline(always)]
     fn open_ladder(&mut self, visit: u32, first: usize) -> Option<usize> {
         let key = self.trail.key(visit as usize)[0];
-        let due = self.finder.due(key);
-        (due != [false; 2]).then_some(())?;
-        self.ladders.resize_with(self.ladders.len().max(self.open_ladders + 1), Ladder::default);
         let known = |key| match self.store.get(&[key]) {
             Some(_) => Known::Valued,
             None => self.trail.find(&[key]).map_or(Known::Not, |_| Known::Met),
         };
-        let ladder = &mut self.ladders[self.open_ladders];
-        self.finder.find((self.game, &mut self.scratch), (key, due), known, ladder).then_some(())?;
-        ladder.open(&self.store, &mut self.keys, &mut self.edges);
-        (ladder.visit, self.open_ladders) = (visit, self.open_ladders + 1);
+        let ladder = self.ladders.find((self.game, &mut self.scratch), (key, visit), known)?;
+        ladder.open(&self.store, &mut self.edges);
         // Its state, or a forced step that leads there, is a way in that would be dear to forget.
         let forced = self.frames.last().filter(|parent| parent.visit != NONE && first - parent.first == 4);
         self.trail.visits[forced.map_or(visit, |parent| parent.visit) as usize].readers |= 1 << 31;
@@ -233,7 +220,7 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
     /// Writes down a node whose edges have all been followed. Returns its link, and the hub that it waits for, if any.
     #[inline(always)]
     fn finish(&mut self, frame: Frame, stride: usize, batch: &mut Batch) -> Result<(Link, u32), Exit> {
-        let ladder = self.ladders[..self.open_ladders].last_mut().filter(|ladder| ladder.visit == frame.visit);
+        let ladder = self.ladders.pop(frame.visit);
         let fate = match frame.hub {
             NONE if ladder.is_none() => Fate::Settles,
             hub if hub == frame.visit || hub == NONE => Fate::Closes,
@@ -243,7 +230,6 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
         let edges = words[frame.first..].chunks_exact(stride).map(|words| (Edge::single(words), Link(words[0] as u32)));
         if let Some(ladder) = ladder {
             self.waiting += ladder.write(edges.map(|(_, link)| link), self.waiting, fate, batch);
-            self.open_ladders -= 1;
         } else {
             if fate != Fate::Settles {
                 (self.waiting, self.widest) = (self.waiting + 1, self.widest.max(edges.len()));

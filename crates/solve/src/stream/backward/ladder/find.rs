@@ -9,7 +9,7 @@ const MOST_RAILS: usize = 6;
 const MOST_REACH: u64 = 63;
 /// Fewer rungs than this, beyond those that touch the rim, are walked one by one.
 const FEWEST_RUNGS: usize = 8;
-const MOST_OPTIONS: usize = 1 << 24;
+const MOST_OPTIONS: usize = 1 << 20;
 /// Ladders tend to begin at the same values of the lowest field, so failures are counted by a key's low bits.
 const FOOTHOLDS: usize = 256;
 
@@ -21,8 +21,12 @@ pub(in crate::stream::backward) enum Known {
     Valued,
 }
 
-pub(in crate::stream::backward) struct Finder {
-    /// For falling keys and for rising ones.
+/// The ladders that the walk is on.
+pub(in crate::stream::backward) struct Ladders {
+    /// Each with the index in the trail of its first state. Those past `open` are spare.
+    stack: Vec<(u32, Ladder)>,
+    open: usize,
+    /// For rising keys and for falling ones.
     backoffs: Vec<[Backoff; 2]>,
     /// The rails in the order in which they were met: each first key, and its index in the ladder once it has one.
     met: Vec<(u64, Option<usize>)>,
@@ -39,39 +43,61 @@ struct Search<'a, G: Game, K> {
     ladder: &'a mut Ladder,
 }
 
-impl Finder {
+impl Ladders {
     pub fn new() -> Self {
-        Self { backoffs: vec![Default::default(); FOOTHOLDS], met: Vec::new(), strands: Default::default() }
+        let (stack, open, met, strands) = Default::default();
+        Self { stack, open, backoffs: vec![Default::default(); FOOTHOLDS], met, strands }
     }
 
-    /// In which directions it is time to look from `key`.
+    pub fn bytes(&self) -> usize {
+        self.stack.iter().map(|(_, ladder)| ladder.bytes()).sum()
+    }
+
+    /// Pushes the ladder that begins at the state `key` of `visit`, if it is time to look and there is one.
     #[inline(always)]
-    pub fn due(&mut self, key: u64) -> [bool; 2] {
-        self.backoffs[key as usize % FOOTHOLDS].each_mut().map(Backoff::is_due)
-    }
-
-    /// Says whether it has filled in `ladder`.
     pub fn find<G: Game>(
         &mut self,
         (game, scratch): (&G, &mut G::Scratch),
-        (key, due): (u64, [bool; 2]),
+        (key, visit): (u64, u32),
         known: impl Fn(u64) -> Known,
-        ladder: &mut Ladder,
-    ) -> bool {
-        [(1, 1), (0, -1)].into_iter().filter(|&(way, _)| due[way]).any(|(way, step)| {
-            self.met.clear();
-            ladder.rails.clear();
-            ladder.options.clear();
-            (ladder.rungs, ladder.reach) = (usize::MAX, 0);
-            let mut search = Search { game, scratch, known: &known, step, met: &mut self.met, ladder };
-            let is_found = search.rail(key, &mut self.strands).is_some() && search.finish().is_some();
-            self.backoffs[key as usize % FOOTHOLDS][way].record(is_found);
-            is_found
-        })
+    ) -> Option<&mut Ladder> {
+        for (backoff, step) in self.backoffs[key as usize % FOOTHOLDS].iter_mut().zip([1, -1]) {
+            if !backoff.is_due() {
+                continue;
+            }
+            self.stack.resize_with(self.stack.len().max(self.open + 1), Default::default);
+            let (met, ladder) = (&mut self.met, &mut self.stack[self.open].1);
+            let is_found =
+                Search { game, scratch, known: &known, step, met, ladder }.run(key, &mut self.strands).is_some();
+            backoff.record(is_found);
+            if is_found {
+                (self.stack[self.open].0, self.open) = (visit, self.open + 1);
+                return Some(&mut self.stack[self.open - 1].1);
+            }
+        }
+        None
+    }
+
+    /// Pops the last ladder, if it begins at `visit`.
+    #[inline(always)]
+    pub fn pop(&mut self, visit: u32) -> Option<&mut Ladder> {
+        let (_, ladder) = self.stack[..self.open].last_mut().filter(|last| last.0 == visit)?;
+        self.open -= 1;
+        Some(ladder)
     }
 }
 
 impl<G: Game, K: Fn(u64) -> Known> Search<'_, G, K> {
+    #[inline(never)]
+    fn run(&mut self, key: u64, buffers: &mut [Vec<Strand>]) -> Option<()> {
+        self.met.clear();
+        self.ladder.rails.clear();
+        self.ladder.options.clear();
+        (self.ladder.rungs, self.ladder.reach) = (usize::MAX, 0);
+        self.rail(key, buffers)?;
+        self.finish()
+    }
+
     /// Adds the rail that begins at `key`, after those that it leads to. Until [`Self::finish`], a lead names a rail by
     /// its index in `met`.
     fn rail(&mut self, key: u64, buffers: &mut [Vec<Strand>]) -> Option<()> {

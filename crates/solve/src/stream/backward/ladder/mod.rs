@@ -11,7 +11,7 @@ mod find;
 
 use std::ops::Range;
 
-pub(super) use find::{Finder, Known};
+pub(super) use find::{Known, Ladders};
 
 use super::batch::{Batch, Fate, Link, Place};
 use crate::estimate::Pattern;
@@ -20,9 +20,7 @@ use crate::{Edges, Line, Node, Number, Step, Strand};
 
 #[derive(Clone, Default)]
 pub(super) struct Ladder {
-    /// The index in the trail of its first state, which is on rung 0 of the last rail.
-    pub visit: u32,
-    /// An option that stays on its rung leads to an earlier rail.
+    /// Its first state is on rung 0 of the last. An option that stays on its rung leads to an earlier rail.
     rails: Vec<Rail>,
     options: Vec<(Strand, Lead)>,
     rungs: usize,
@@ -32,6 +30,8 @@ pub(super) struct Ladder {
     links: Vec<Link>,
     /// The links that are not known yet, by their indices.
     missing: Vec<u32>,
+    /// The keys of one side.
+    keys: Vec<u64>,
 }
 
 #[derive(Clone)]
@@ -56,7 +56,9 @@ enum Lead {
 
 impl Ladder {
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + 4 * (self.links.len() + self.missing.len()) + size_of_val(&self.options[..])
+        size_of::<Self>()
+            + 4 * (self.links.len() + self.missing.len() + 2 * self.keys.len())
+            + size_of_val(&self.options[..])
     }
 
     /// The states that a play can reach.
@@ -88,8 +90,8 @@ impl Ladder {
         })
     }
 
-    /// Looks up the sides, and appends an edge to each state that the walk has to find. `keys` is working memory.
-    pub fn open(&mut self, store: &Store<u32>, keys: &mut Vec<u64>, edges: &mut Edges) {
+    /// Looks up the sides, and appends an edge to each state that the walk has to find.
+    pub fn open(&mut self, store: &Store<u32>, edges: &mut Edges) {
         let ((rim, first_side, sides), mut missing) = (self.layout(), std::mem::take(&mut self.missing));
         let mut ask = |index: usize, key: u64| {
             missing.push(index as u32);
@@ -108,6 +110,7 @@ impl Ladder {
                 let (Step::Goto, Lead::Side(side)) = (strand.step, lead) else { continue };
                 // From the top down, as the states that are furthest on are the quickest to value.
                 let rung = |index: usize| self.rungs - 1 - index;
+                let keys = &mut self.keys;
                 keys.clear();
                 keys.extend((0..self.rungs).map(|index| strand.key.at(rung(index)) as u64));
                 let key = |index: usize| Some(&keys[index..=index]);
