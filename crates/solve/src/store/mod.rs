@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use foregone_exact::Stopped;
 use pages::Pages;
 use table::Table;
-pub(crate) use zeroed::huge_pages;
+pub(crate) use zeroed::{huge_pages, prefetch};
 
 use crate::Budget;
 

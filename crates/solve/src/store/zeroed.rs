@@ -53,7 +53,7 @@ impl<S: Pod> DerefMut for Zeroed<'_, S> {
 
 /// Starts to fetch `item` into the cache.
 #[inline(always)]
-pub(super) fn prefetch<T>(item: &T) {
+pub(crate) fn prefetch<T>(item: &T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
     unsafe {

@@ -147,7 +147,7 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn nodes(&self) -> impl Iterator<Item = (Node, Fate, impl Iterator<Item = (Term, Link)>)> {
+    pub fn nodes(&self) -> impl Iterator<Item = (Node, Fate, impl ExactSizeIterator<Item = (Term, Link)>)> {
         let (mut wires, mut large) = (&self.wires[..], &self.large[..]);
         self.heads.iter().map(move |head| {
             let own = wires.split_off(..head.options as usize).unwrap_or_default();
@@ -160,6 +160,12 @@ impl Batch {
             };
             (head.kind, head.fate, own.iter().map(option))
         })
+    }
+
+    /// Those of the options from the one at `first` on.
+    #[inline(always)]
+    pub fn links(&self, first: usize) -> impl Iterator<Item = Link> {
+        self.wires.get(first..).unwrap_or_default().iter().map(|wire| wire.link)
     }
 
     /// For each node that [`Fate::Closes`], the first waiting node of its component and those to keep.

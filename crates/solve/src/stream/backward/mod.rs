@@ -15,6 +15,7 @@ use walk::Walk;
 
 use super::{Exit, Found, Run};
 use crate::estimate::Pattern;
+use crate::store::prefetch;
 use crate::{Answer, Budget, Game, Node};
 
 /// What an option leads to, in a node that lies on a cycle.
@@ -72,8 +73,14 @@ fn pass<G: Game, V: Valuer, const NARROW: bool>(run: &Run<G>, valuer: V) -> Resu
         // Within the pool, a join costs no more than waking the other thread.
         rayon::scope(|_| {
             while !walk.is_finished() {
-                let (walked, valued) = rayon::join(|| walk.fill(&mut next), || ledger.compute(&written));
-                walked.and(valued)?;
+                // The longer job stays on this thread, so that it never waits for the other to wake.
+                let (walking, valuing) = (|| walk.fill(&mut next), || ledger.compute(&written));
+                let (first, second) = if written.patterns.is_empty() {
+                    rayon::join(walking, valuing)
+                } else {
+                    rayon::join(valuing, walking)
+                };
+                first.and(second)?;
                 std::mem::swap(&mut written, &mut next);
             }
             ledger.compute(&written)
@@ -85,6 +92,9 @@ fn pass<G: Game, V: Valuer, const NARROW: bool>(run: &Run<G>, valuer: V) -> Resu
     };
     answers().map_err(|exit: Exit| exit.ending(run.budget, walk.reported(), || walk.sample()))
 }
+
+/// A value is fetched this many options before it is read.
+const LEAD: usize = 48;
 
 /// The values that are kept, in the order in which the walk has numbered them.
 struct Ledger<'a, V: Valuer> {
@@ -99,7 +109,11 @@ impl<V: Valuer> Ledger<'_, V> {
     fn compute(&mut self, batch: &Batch) -> Result<(), Exit> {
         let Self { valuer, values, budget, claim } = self;
         let (mut closings, mut patterns) = (batch.closings(), batch.patterns.iter());
+        let mut coming = batch.links(LEAD);
         for (kind, fate, options) in batch.nodes() {
+            for link in coming.by_ref().take(options.len()) {
+                prefetch(&values[link.index().min(values.len() - 1)]);
+            }
             let valued = |(term, link): (Term, Link)| (term, values[link.index()]);
             let target = |(term, link): (Term, Link)| match link.place() {
                 Place::Settled(index) => (term, Target::Valued(values[index])),

@@ -4,13 +4,15 @@ use foregone_exact::Claim;
 
 use super::Exit;
 use super::batch::{Batch, Fate, Link};
-use super::ladder::{Known, Ladders};
+use super::ladder::{Arrival, Known, Ladders};
 use super::trail::{NONE, Trail};
 use crate::store::{SAMPLE, Store};
 use crate::{Budget, Edge, Edges, Game, Node, Number, Step};
 
 /// The nodes and options in a batch: about a millisecond of work.
 const BATCH: usize = if cfg!(test) { 1 << 6 } else { 1 << 17 };
+/// The words of an edge whose key is one word.
+const NARROW_STRIDE: usize = 4;
 /// All the states of a component are kept if it has no more than this.
 const SMALL_COMPONENT: usize = 32;
 
@@ -128,7 +130,7 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
     /// Walks until the fuel is used up or the case is done, and returns what fuel is left.
     #[inline(never)]
     fn advance<const TRAIL_FIRST: bool>(&mut self, batch: &mut Batch, mut fuel: isize) -> Result<isize, Exit> {
-        let stride = if NARROW { 4 } else { self.edges.stride() };
+        let stride = if NARROW { NARROW_STRIDE } else { self.edges.stride() };
         let Some(mut frame) = self.frames.pop() else { return Ok(fuel) };
         while fuel > 0 {
             let words = &mut self.edges.buffer()[..];
@@ -209,12 +211,17 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
             Some(_) => Known::Valued,
             None => self.trail.find(&[key]).map_or(Known::Not, |_| Known::Met),
         };
-        let ladder = self.ladders.find((self.game, &mut self.scratch), (key, visit), known)?;
-        ladder.open(&self.store, &mut self.edges);
+        let parent = *self.frames.last()?;
+        let (index, among) = ((parent.next - parent.first) / NARROW_STRIDE, (first - parent.first) / NARROW_STRIDE);
+        let arrival = match self.ladders.is_at(parent.visit) {
+            true => Arrival::FromLadder(self.edges.get(parent.next / NARROW_STRIDE).weight().word()),
+            false => Arrival::Option { index, among },
+        };
+        self.ladders.find((self.game, &mut self.scratch), (key, visit, arrival), known).then_some(())?;
         // Its state, or a forced step that leads there, is a way in that would be dear to forget.
-        let forced = self.frames.last().filter(|parent| parent.visit != NONE && first - parent.first == 4);
-        self.trail.visits[forced.map_or(visit, |parent| parent.visit) as usize].readers |= 1 << 31;
-        Some(ladder.states())
+        let way_in = if among == 1 && parent.visit != NONE { parent.visit } else { visit };
+        self.trail.visits[way_in as usize].readers |= 1 << 31;
+        Some(self.ladders.open(&self.store, &mut self.edges))
     }
 
     /// Writes down a node whose edges have all been followed. Returns its link, and the hub that it waits for, if any.

@@ -1,8 +1,9 @@
 //! Looks for a ladder that begins at a state.
 
-use super::{Ladder, Lead, Rail};
+use super::{Ladder, Lead, RIM, Rail, Sides};
+use crate::store::Store;
 use crate::strand::Backoff;
-use crate::{Along, Game, Line, Step, Strand};
+use crate::{Along, Edges, Game, Line, Step, Strand};
 
 const MOST_RAILS: usize = 6;
 /// The most rungs that an option may climb, so that those in reach are the bits of a word.
@@ -10,8 +11,28 @@ const MOST_REACH: u64 = 63;
 /// Fewer rungs than this, beyond those that touch the rim, are walked one by one.
 const FEWEST_RUNGS: usize = 8;
 const MOST_OPTIONS: usize = 1 << 20;
-/// Ladders tend to begin at the same values of the lowest field, so failures are counted by a key's low bits.
-const FOOTHOLDS: usize = 256;
+const ARRIVALS: usize = 256;
+
+/// By what sort of edge the walk has come to a state. Ladders begin after just a few, such as the one that ends a turn.
+#[derive(Clone, Copy)]
+pub(in crate::stream::backward) enum Arrival {
+    Option {
+        index: usize,
+        among: usize,
+    },
+    /// With the edge's weight.
+    FromLadder(u64),
+}
+
+impl Arrival {
+    #[inline(always)]
+    fn index(self) -> usize {
+        match self {
+            Self::Option { index, among } => (2 + among * (among - 1) / 2 + index) % ARRIVALS,
+            Self::FromLadder(weight) => usize::from(weight == RIM),
+        }
+    }
+}
 
 /// What the walk knows of a key.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +47,8 @@ pub(in crate::stream::backward) struct Ladders {
     /// Each with the index in the trail of its first state. Those past `open` are spare.
     stack: Vec<(u32, Ladder)>,
     open: usize,
-    /// For rising keys and for falling ones.
+    sides: Sides,
+    /// For each sort of arrival, one for rising keys and one for falling ones.
     backoffs: Vec<[Backoff; 2]>,
     /// The rails in the order in which they were met: each first key, and its index in the ladder once it has one.
     met: Vec<(u64, Option<usize>)>,
@@ -45,23 +67,23 @@ struct Search<'a, G: Game, K> {
 
 impl Ladders {
     pub fn new() -> Self {
-        let (stack, open, met, strands) = Default::default();
-        Self { stack, open, backoffs: vec![Default::default(); FOOTHOLDS], met, strands }
+        let (stack, open, sides, met, strands) = Default::default();
+        Self { stack, open, sides, backoffs: vec![Default::default(); ARRIVALS], met, strands }
     }
 
     pub fn bytes(&self) -> usize {
-        self.stack.iter().map(|(_, ladder)| ladder.bytes()).sum()
+        self.stack.iter().map(|(_, ladder)| ladder.bytes()).sum::<usize>() + self.sides.bytes()
     }
 
-    /// Pushes the ladder that begins at the state `key` of `visit`, if it is time to look and there is one.
+    /// Pushes the ladder that begins at the state `key` of `visit`, if it is time to look. Says whether it did.
     #[inline(always)]
     pub fn find<G: Game>(
         &mut self,
         (game, scratch): (&G, &mut G::Scratch),
-        (key, visit): (u64, u32),
+        (key, visit, arrival): (u64, u32, Arrival),
         known: impl Fn(u64) -> Known,
-    ) -> Option<&mut Ladder> {
-        for (backoff, step) in self.backoffs[key as usize % FOOTHOLDS].iter_mut().zip([1, -1]) {
+    ) -> bool {
+        for (backoff, step) in self.backoffs[arrival.index()].iter_mut().zip([1, -1]) {
             if !backoff.is_due() {
                 continue;
             }
@@ -72,18 +94,32 @@ impl Ladders {
             backoff.record(is_found);
             if is_found {
                 (self.stack[self.open].0, self.open) = (visit, self.open + 1);
-                return Some(&mut self.stack[self.open - 1].1);
+                return true;
             }
         }
-        None
+        false
+    }
+
+    /// Appends the edges that the walk has to follow from the ladder just found, and returns how many states that has.
+    pub fn open(&mut self, store: &Store<u32>, edges: &mut Edges) -> usize {
+        let ladder = &mut self.stack[self.open - 1].1;
+        ladder.open(store, &mut self.sides, edges);
+        ladder.states()
+    }
+
+    /// Whether the last ladder begins at `visit`.
+    #[inline(always)]
+    pub fn is_at(&self, visit: u32) -> bool {
+        self.stack[..self.open].last().is_some_and(|last| last.0 == visit)
     }
 
     /// Pops the last ladder, if it begins at `visit`.
     #[inline(always)]
     pub fn pop(&mut self, visit: u32) -> Option<&mut Ladder> {
-        let (_, ladder) = self.stack[..self.open].last_mut().filter(|last| last.0 == visit)?;
-        self.open -= 1;
-        Some(ladder)
+        self.is_at(visit).then(|| {
+            self.open -= 1;
+            &mut self.stack[self.open].1
+        })
     }
 }
 

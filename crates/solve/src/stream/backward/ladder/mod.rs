@@ -8,15 +8,20 @@
 //! which costs time and changes no value.
 
 mod find;
+mod sides;
 
 use std::ops::Range;
 
-pub(super) use find::{Known, Ladders};
+pub(super) use find::{Arrival, Known, Ladders};
+use sides::Sides;
 
 use super::batch::{Batch, Fate, Link, Place};
 use crate::estimate::Pattern;
 use crate::store::Store;
 use crate::{Edges, Line, Node, Number, Step, Strand};
+
+/// The weight that marks an edge to the rim, among those that a ladder asks the walk to follow.
+const RIM: u64 = 2;
 
 #[derive(Clone, Default)]
 pub(super) struct Ladder {
@@ -30,8 +35,6 @@ pub(super) struct Ladder {
     links: Vec<Link>,
     /// The links that are not known yet, by their indices.
     missing: Vec<u32>,
-    /// The keys of one side.
-    keys: Vec<u64>,
 }
 
 #[derive(Clone)]
@@ -55,14 +58,12 @@ enum Lead {
 }
 
 impl Ladder {
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + 4 * (self.links.len() + self.missing.len() + 2 * self.keys.len())
-            + size_of_val(&self.options[..])
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + 4 * (self.links.len() + self.missing.len()) + size_of_val(&self.options[..])
     }
 
     /// The states that a play can reach.
-    pub fn states(&self) -> usize {
+    fn states(&self) -> usize {
         self.rails.iter().map(|rail| self.rungs - rail.holes.count_ones() as usize).sum()
     }
 
@@ -91,11 +92,12 @@ impl Ladder {
     }
 
     /// Looks up the sides, and appends an edge to each state that the walk has to find.
-    pub fn open(&mut self, store: &Store<u32>, edges: &mut Edges) {
+    fn open(&mut self, store: &Store<u32>, known: &mut Sides, edges: &mut Edges) {
         let ((rim, first_side, sides), mut missing) = (self.layout(), std::mem::take(&mut self.missing));
         let mut ask = |index: usize, key: u64| {
+            let weight = if (rim..first_side).contains(&index) { RIM } else { 1 };
             missing.push(index as u32);
-            edges.buffer().extend([Step::Goto as u64, 1, 0, key]);
+            edges.buffer().extend([Step::Goto as u64, weight, 0, key]);
         };
         self.links.clear();
         self.links.resize(first_side + sides * self.rungs, Link::END);
@@ -109,17 +111,13 @@ impl Ladder {
             for &(strand, lead) in &self.options[rail.options.clone()] {
                 let (Step::Goto, Lead::Side(side)) = (strand.step, lead) else { continue };
                 // From the top down, as the states that are furthest on are the quickest to value.
-                let rung = |index: usize| self.rungs - 1 - index;
-                let keys = &mut self.keys;
-                keys.clear();
-                keys.extend((0..self.rungs).map(|index| strand.key.at(rung(index)) as u64));
-                let key = |index: usize| Some(&keys[index..=index]);
-                store.get_each(self.rungs, key, |index, found| {
-                    let place = first_side + index * sides + side;
+                let keys = strand.key.back_from(self.rungs - 1);
+                known.look_up(store, keys, self.rungs, |index, found| {
+                    let (place, rung) = (first_side + index * sides + side, self.rungs - 1 - index);
                     match found {
-                        _ if rung(index) < 64 && rail.holes >> rung(index) & 1 == 1 => {}
-                        Some(value) => self.links[place] = Link(value),
-                        None => ask(place, keys[index]),
+                        Some(link) => self.links[place] = link,
+                        None if rung < 64 && rail.holes >> rung & 1 == 1 => {}
+                        None => ask(place, keys.at(index) as u64),
                     }
                 });
             }
