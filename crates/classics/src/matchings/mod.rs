@@ -7,23 +7,20 @@
 //! assert_eq!(matrix.rows().collect::<Vec<_>>(), [[1, 1, 0], [1, 1, 1], [0, 1, 1]]);
 //! ```
 
+mod partner;
+
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use dashu_base::{BitTest, DivRem, SquareRoot};
+use dashu_base::BitTest;
 use dashu_int::UBig;
-use rayon::prelude::*;
-
-/// The candidates that are compared before the search asks whether it has one that is good enough.
-const ROUND: usize = 1 << 10;
-/// Roughly the word operations after which the search settles for the best so far.
-const EFFORT: usize = 1 << 29;
+use partner::best_partner;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Construction {
-    /// A tridiagonal matrix, from Euclid's algorithm on N and a number near N/φ.
+    /// A tridiagonal matrix, from Euclid's algorithm on N and a number whose quotients are nearly all small.
     ///
     /// The search for that number aims at a side of 1.5 log_φ N + 4. Good numbers thin out as N grows, so
-    /// a large N is first split into factors, one block for each. If a factor still has more than about 35 digits, its
+    /// a large N is first split into factors, one block for each. If a factor still has more than about 65 digits, its
     /// side is the least that a bounded search finds.
     Euclid,
     /// A staircase under a row of N's bits. The side is one more than their number.
@@ -115,49 +112,6 @@ fn diagonal(count: &UBig, partner: &UBig) -> Vec<bool> {
     diagonal
 }
 
-/// The length of [`diagonal`], if it is below `limit` and the two numbers are coprime.
-fn side(mut whole: UBig, mut rest: UBig, limit: usize, stop: &AtomicBool) -> Option<usize> {
-    let mut side = 0usize;
-    while !rest.is_zero() {
-        let (quotient, remainder) = whole.div_rem(&rest);
-        // A quotient q stands for q ones with a zero between each two.
-        side = side.saturating_add(usize::try_from(quotient).ok()?.saturating_mul(2) - 1);
-        // No step shrinks a number by more than φ, which is less than a bit.
-        if side.saturating_add(remainder.bit_len()) >= limit || stop.load(Relaxed) {
-            return None;
-        }
-        (whole, rest) = (rest, remainder);
-    }
-    whole.is_one().then_some(side)
-}
-
-/// A number near `count`/φ that gives a short diagonal. `count` is at least 2.
-fn best_partner(count: &UBig, stop: &AtomicBool) -> Option<UBig> {
-    let golden = ((count.sqr() * 5u8).sqrt() - count) / 2u8;
-    let log_phi = (count.bit_len() - 1) as f64 / 1.618_033_988_749_895_f64.log2();
-    let goal = (1.5 * log_phi) as usize + 4;
-    let cost = count.bit_len() * (count.bit_len() / 64 + 16);
-    let round = (EFFORT / cost).clamp(2, ROUND);
-    let candidate = |index: usize| {
-        let distance = UBig::from(index.div_ceil(2));
-        let partner = if index % 2 == 1 { &golden + distance } else { &golden - distance.min(golden.clone()) };
-        (!partner.is_zero() && partner < *count).then_some(partner)
-    };
-    let mut best: Option<(usize, usize)> = None;
-    for first in (0..).step_by(round) {
-        let limit = best.map_or(usize::MAX, |(side, _)| side);
-        let measure = |index| Some((side(count.clone(), candidate(index)?, limit, stop)?, index));
-        best = (first..first + round).into_par_iter().filter_map(measure).min().or(best);
-        if stop.load(Relaxed) {
-            return None;
-        }
-        if best.is_some_and(|(side, _)| side <= goal || first + round >= EFFORT / cost) {
-            break;
-        }
-    }
-    candidate(best?.1)
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::HashMap;
@@ -213,6 +167,16 @@ mod tests {
         let matrix = built(&count, Construction::Euclid);
         assert_eq!(permanent(&matrix), count);
         assert!(matrix.size() <= 434);
+    }
+
+    #[test]
+    fn large_primes_have_the_promised_side() {
+        let power = |exponent: usize| UBig::ONE << exponent;
+        for count in [power(127) - 1u8, power(192) - power(64) - 1u8] {
+            let matrix = built(&count, Construction::Euclid);
+            assert_eq!(permanent(&matrix), count);
+            assert!(matrix.size() as f64 <= 1.5 * count.to_f64().value().log(1.618_034) + 4.0);
+        }
     }
 
     #[test]
