@@ -12,6 +12,7 @@
 mod code;
 mod pairs;
 mod period;
+mod rules;
 mod sequence;
 mod split;
 #[cfg(test)]

@@ -6,7 +6,8 @@
 use pulp::Arch;
 use rayon::prelude::*;
 
-use super::pairs::{Pairs, TILE, first_missing, mark, mark_tile, see};
+use super::pairs::{Pairs, TILE, first_missing, mark};
+use super::rules::{Rules, first_far};
 use super::split::Split;
 use super::{Code, Nimber};
 
@@ -36,12 +37,6 @@ pub(super) struct Sequence {
     rows: Vec<u8>,
 }
 
-struct Rules {
-    /// The counters that a move takes, by the number of heaps that it leaves.
-    takes: [Vec<usize>; 3],
-    arch: Arch,
-}
-
 struct SparseSpace {
     split: Split,
     /// In rising order, without heap 0.
@@ -56,7 +51,7 @@ impl Sequence {
     }
 
     pub(super) fn with_arch(code: &Code, arch: Arch) -> Self {
-        let rules = Rules { takes: [0, 1, 2].map(|heaps| code.takes_leaving(heaps)), arch };
+        let rules = Rules::new(code, arch);
         Self { rules, values: vec![0], width: 1, sparse: None, next_split: 0, guesses: 1, rows: Vec::new() }
     }
 
@@ -199,57 +194,5 @@ impl Sequence {
             sparse.rare.push((heap, nimber as Nimber));
         }
         nimber
-    }
-}
-
-/// The least part of `counters` that leaves a rest below `start`.
-fn first_far(counters: usize, start: usize) -> usize {
-    (counters + 1).saturating_sub(start)
-}
-
-impl Rules {
-    /// The numbers of counters that a move from `heap` can leave in two heaps.
-    fn splittable(&self, heap: usize) -> impl Iterator<Item = usize> {
-        self.takes[2].iter().filter_map(move |&taken| heap.checked_sub(taken))
-    }
-
-    /// The options of `heap` that leave two heaps, both below `start`.
-    fn far_pairs<'a>(&self, values: &'a [Nimber], heap: usize, start: usize, pairs: &mut Vec<Pairs<'a>>) {
-        pairs.clear();
-        let far = |counters| Pairs::new(values, counters, first_far(counters, start)..usize::MAX);
-        pairs.extend(self.splittable(heap).map(far));
-    }
-
-    /// Marks the options of `heap` that leave one heap or none.
-    fn mark_unsplit(&self, values: &[Nimber], heap: usize, row: &mut [u8]) {
-        if self.takes[0].contains(&heap) {
-            see(row, 0);
-        }
-        for &taken in self.takes[1].iter().filter(|&&taken| taken < heap) {
-            see(row, values[heap - taken]);
-        }
-    }
-
-    /// Like [`Self::mark_rare`], for up to a tile of heaps from `first` on.
-    fn mark_rare_rows(&self, values: &[Nimber], first: usize, rare: &[(usize, Nimber)], rows: &mut [u8], width: usize) {
-        // The other rare heaps are too large to be a part of every heap in the tile.
-        let fits = |&(part, _): &(usize, Nimber)| self.takes[2].last().is_some_and(|taken| part + taken < first);
-        let (shared, rest) = rare.split_at(if rows.len() == TILE * width { rare.partition_point(fits) } else { 0 });
-        if !shared.is_empty() {
-            self.splittable(first).for_each(|counters| mark_tile(values, counters, shared, rows));
-        }
-        if !rest.is_empty() {
-            (first..).zip(rows.chunks_mut(width)).for_each(|(heap, row)| self.mark_rare(values, heap, rest, row));
-        }
-    }
-
-    /// Marks the options of `heap` that leave two heaps, one of them among `rare`.
-    fn mark_rare(&self, values: &[Nimber], heap: usize, rare: &[(usize, Nimber)], row: &mut [u8]) {
-        for counters in self.splittable(heap) {
-            let fitting = rare.iter().rposition(|&(part, _)| part < counters).map_or(0, |last| last + 1);
-            for &(part, nimber) in &rare[..fitting] {
-                see(row, nimber ^ values[counters - part]);
-            }
-        }
     }
 }

@@ -61,6 +61,13 @@ fn long_runs_agree_with_the_definition_in_any_lanes_and_threads() {
 }
 
 #[test]
+fn blocks_grow_long_enough_to_share_between_threads() {
+    let (limits, mut blocks) = (Limits { upto: 60_000, ..Limits::default() }, 0);
+    solve(&"0.6".parse().unwrap(), limits, &AtomicBool::new(false), |heaps| blocks += usize::from(heaps > 30_000));
+    assert!(blocks < 30_000 / 128, "{blocks}");
+}
+
+#[test]
 fn published_periods_are_proved() {
     for (code, length, preperiod) in
         [("0.33", 3, 0), ("0.07", 34, 53), ("0.156", 349, 3479), ("0.127", 4, 46578), ("0.16", 149459, 105351)]

@@ -2,6 +2,7 @@
 
 mod quotient;
 mod regions;
+mod shapes;
 
 use dashu_ratio::RBig;
 use quotient::Quotient;

@@ -4,7 +4,8 @@ use foregone_exact::Claim;
 
 use super::known::Known;
 use super::parts::{self, Part};
-use crate::search::{SAMPLE, first_repeat};
+use crate::search::first_repeat;
+use crate::store::SAMPLE;
 use crate::{Budget, Edges, Error, Game, Halt, Move, Node, Step};
 
 /// Copies of a part whose value is known.

@@ -2,9 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-/// The most keys that go with the error at a limit.
-pub(crate) const SAMPLE: usize = 2048;
-
 /// The first key that occurs for the second time.
 pub(crate) fn first_repeat<'k>(mut keys: impl Iterator<Item = &'k [u64]>) -> Option<&'k [u64]> {
     let mut seen = FxHashSet::default();

@@ -2,7 +2,8 @@
 //!
 //! Every search has a null window: a [`prover`] only asks whether a value reaches a target. The [`engine`] closes in on
 //! the value with a series of such tests, on all threads, and a shared [`table`] of bounds keeps each test from repeating
-//! the last. A bound always rests on finite plays alone, so it holds even in a game whose positions can repeat.
+//! the last. A bound always rests on finite plays alone, so it holds even in a game whose positions can repeat. A duel in
+//! which one does repeat goes on with an [`attractor`].
 
 mod attractor;
 mod engine;
@@ -18,7 +19,7 @@ mod valuer;
 
 use dashu_ratio::RBig;
 use foregone_exact::Stopped;
-pub(crate) use line::{SAMPLE, first_repeat};
+pub(crate) use line::first_repeat;
 pub use positions::Search;
 use valuer::Valuer;
 

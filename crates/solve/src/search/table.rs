@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, fence};
 
 use memmap2::MmapMut;
 
-use crate::store::huge_pages;
+use crate::store::{huge_pages, prefetch};
 
 const SLOTS: usize = 3;
 /// A tag is [`Packed::nibble`] and, above it, the logarithm of the work that the result took. An empty slot has 0.
@@ -166,11 +166,7 @@ pub(super) struct Bucket<'t> {
 impl<'t> Bucket<'t> {
     #[inline(always)]
     pub(super) fn prefetch(self) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.words.as_ptr().cast());
-        }
+        prefetch(&self.words[0]);
     }
 
     /// Zeros if the key is missing. Whether it is cannot be predicted, so nothing branches on it.

@@ -1,4 +1,4 @@
-//! Picks an engine for a game, and changes it when scores outgrow it or a fault turns up.
+//! Picks an engine for a game, and changes it when scores outgrow it, a position repeats or a fault turns up.
 //!
 //! Which faults a search meets depends on how its threads interleave, and the outcome must not. So a fault is reported
 //! if the search meets it before any other thread has started, or else if the value depends on what faults would score.

@@ -77,8 +77,9 @@ impl<'a, S: Slot> Store<'a, S> {
         match &self.layout {
             Layout::Pages(pages) => pages.get_each(count, |index| key(index).map(|key| key[0]), found),
             Layout::Table(table) => {
+                (0..count.min(AHEAD)).filter_map(&key).for_each(|key| table.prefetch(key));
                 for index in 0..count {
-                    if let Some(key) = key((index + AHEAD).min(count - 1)) {
+                    if let Some(key) = Some(index + AHEAD).filter(|&ahead| ahead < count).and_then(&key) {
                         table.prefetch(key);
                     }
                     found(index, key(index).and_then(|key| table.get(key)));

@@ -99,9 +99,10 @@ impl<'a, S: Slot> Pages<'a, S> {
     #[inline(always)]
     pub fn get_each(&self, count: usize, key: impl Fn(usize) -> Option<u64>, mut found: impl FnMut(usize, Option<S>)) {
         let mut slots = [None; GROUP];
+        let fetch_entry = |key: u64| prefetch(&self.directory[self.home(key >> self.bits)]);
+        (0..count.min(GROUP)).filter_map(&key).for_each(fetch_entry);
         for group in (0..count).step_by(GROUP).map(|start| start..count.min(start + GROUP)) {
-            let ahead = (group.end..count.min(group.end + GROUP)).filter_map(&key);
-            ahead.for_each(|key| prefetch(&self.directory[self.home(key >> self.bits)]));
+            (group.end..count.min(group.end + GROUP)).filter_map(&key).for_each(fetch_entry);
             for (slot, index) in slots.iter_mut().zip(group.clone()) {
                 *slot = key(index).and_then(|key| self.slot(key)).inspect(|&slot| prefetch(slot));
             }

@@ -1,46 +1,38 @@
 //! The part of a duel's graph that has been looked at, and what is proved of its states.
 
-use std::ops::{Index, IndexMut};
-
 use foregone_exact::{Allowance, Claim};
 
 use super::order::Name;
 use crate::search::Stop;
-use crate::search::prover::Effort;
 use crate::store::Store;
-use crate::{Budget, Edges, Game, Node, Step};
+use crate::{Budget, Edge, Edges, Game, Node, Step};
 
 /// The index of a state.
 pub(super) type Id = u32;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+/// The memory that is claimed at a time.
+const CLAIM: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Player {
-    #[default]
     Maximiser,
     Minimiser,
 }
 
 /// Whether a player can force a win.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
-    #[default]
     Open,
     Won,
     /// The other player can hold a draw at least.
     Held,
 }
 
-#[derive(Clone, Default)]
-pub(super) struct State {
-    /// Where its options begin and end, once it is expanded.
-    options: [u32; 2],
-    /// The end of the list of its watchers in the current pass.
-    pub watches: u32,
-    pub is_visited: bool,
-    /// A forced step counts as the maximiser's.
-    pub mover: Player,
-    verdicts: [Verdict; 2],
-}
+/// A state's flags are one byte, so that those of millions stay in the cache. The low four bits are its two verdicts.
+const VISITED: u8 = 1 << 4;
+const EXPANDED: u8 = 1 << 5;
+/// A forced step counts as the maximiser's.
+const MINIMISING: u8 = 1 << 6;
 
 /// An option that leads to a state.
 #[derive(Clone, Copy)]
@@ -56,60 +48,102 @@ pub(super) struct Region<'a, G: Game> {
     edges: Edges,
     /// What a fault scores, in half points.
     fault: Option<u64>,
+    states: States<'a>,
+    arcs: Vec<Arc>,
+    expansions: u64,
+    memory: Claim<'a>,
+    claimed: usize,
+}
+
+struct States<'a> {
     /// One more than each key's [`Id`].
     ids: Store<'a, Id>,
-    width: usize,
     keys: Vec<u64>,
-    states: Vec<State>,
-    arcs: Vec<Arc>,
-    pub effort: Effort,
-    memory: Claim<'a>,
+    flags: Vec<u8>,
+    /// Where each one's arcs begin and end.
+    spans: Vec<[u32; 2]>,
+}
+
+impl States<'_> {
+    #[inline]
+    fn id(&mut self, key: &[u64]) -> Result<Id, Stop> {
+        let next = Id::try_from(self.flags.len() + 1).map_err(|_| Stop::HandOver)?;
+        let found = self.ids.get_or_insert(key, next)?;
+        if found.is_none() {
+            self.keys.extend(key.iter().copied());
+            self.flags.push(0);
+            self.spans.push([0; 2]);
+        }
+        Ok(found.unwrap_or(next) - 1)
+    }
 }
 
 impl<'a, G: Game> Region<'a, G> {
     pub(super) fn new(game: &'a G, budget: &'a Budget, fault_is_best: Option<bool>) -> Result<Self, Stop> {
-        let shape = game.shape();
+        let ids = Store::new(game.shape().width, budget)?;
         Ok(Self {
             game,
             budget,
             scratch: game.scratch(),
-            edges: Edges::new(shape),
+            edges: Edges::new(game.shape()),
             fault: fault_is_best.map(|is_best| if is_best { 2 } else { 0 }),
-            ids: Store::new(shape.width, budget)?,
-            width: shape.width,
-            keys: Vec::new(),
-            states: Vec::new(),
+            states: States { ids, keys: Vec::new(), flags: Vec::new(), spans: Vec::new() },
             arcs: Vec::new(),
-            effort: Effort::default(),
+            expansions: 0,
             memory: Claim::empty(budget),
+            claimed: 0,
         })
     }
 
     pub(super) fn id(&mut self, key: &[u64]) -> Result<Id, Stop> {
-        let next = Id::try_from(self.states.len() + 1).map_err(|_| Stop::HandOver)?;
-        let found = self.ids.get_or_insert(key, next)?;
-        if found.is_none() {
-            self.keys.extend(key.iter().copied());
-            self.states.push(State::default());
-        }
-        Ok(found.unwrap_or(next) - 1)
+        self.states.id(key)
     }
 
     #[inline]
     pub(super) fn verdict(&self, state: Id, player: Player) -> Verdict {
-        self[state].verdicts[player as usize]
+        match self.states.flags[state as usize] >> (2 * player as u8) & 3 {
+            0 => Verdict::Open,
+            1 => Verdict::Won,
+            _ => Verdict::Held,
+        }
     }
 
-    /// Records a verdict, unless the state has one.
+    #[inline]
+    pub(super) fn is_open(&self, state: Id, player: Player) -> bool {
+        self.verdict(state, player) == Verdict::Open
+    }
+
+    /// Records a verdict, unless the state has one. A win for one player holds off the other.
     #[inline]
     pub(super) fn settle(&mut self, state: Id, player: Player, verdict: Verdict) {
-        let verdicts = &mut self[state].verdicts;
-        if verdicts[player as usize] == Verdict::Open {
-            if verdict == Verdict::Won {
-                *verdicts = [Verdict::Held; 2];
-            }
-            verdicts[player as usize] = verdict;
+        if self.is_open(state, player) {
+            let other = if verdict == Verdict::Won { Verdict::Held } else { Verdict::Open };
+            let shift = 2 * player as u8;
+            self.states.flags[state as usize] |= (verdict as u8) << shift | (other as u8) << (2 - shift);
         }
+    }
+
+    #[inline]
+    pub(super) fn is_visited(&self, state: Id) -> bool {
+        self.states.flags[state as usize] & VISITED != 0
+    }
+
+    /// Returns whether it was visited before.
+    #[inline]
+    pub(super) fn set_visited(&mut self, state: Id, is_visited: bool) -> bool {
+        let flags = &mut self.states.flags[state as usize];
+        std::mem::replace(flags, *flags & !VISITED | if is_visited { VISITED } else { 0 }) & VISITED != 0
+    }
+
+    #[inline]
+    pub(super) fn mover(&self, state: Id) -> Player {
+        if self.states.flags[state as usize] & MINIMISING == 0 { Player::Maximiser } else { Player::Minimiser }
+    }
+
+    #[inline]
+    pub(super) fn options_of(&self, state: Id) -> &[Arc] {
+        let [start, end] = self.states.spans[state as usize];
+        &self.arcs[start as usize..end as usize]
     }
 
     /// The options of all expanded states.
@@ -117,32 +151,33 @@ impl<'a, G: Game> Region<'a, G> {
         self.arcs.len()
     }
 
-    #[inline]
-    pub(super) fn options_of(&self, state: Id) -> &[Arc] {
-        let [start, end] = self[state].options;
-        &self.arcs[start as usize..end as usize]
+    pub(super) fn expansions(&self) -> u64 {
+        self.expansions
+    }
+
+    pub(super) fn sample(&self) -> Vec<Vec<u64>> {
+        self.states.ids.sample()
     }
 
     /// Lists the options of an open state, unless it has them, and settles what those that end the play settle.
     /// `beside` is the bytes to claim on top of the region's own.
     pub(super) fn expand(&mut self, state: Id, beside: usize) -> Result<(), Stop> {
-        self.budget.check()?;
-        if !self.options_of(state).is_empty() {
+        self.claim(beside)?;
+        if self.states.flags[state as usize] & EXPANDED != 0 {
             return Ok(());
         }
         self.edges.clear();
-        let key = &self.keys[state as usize * self.width..][..self.width];
+        let width = self.game.shape().width;
+        let key = &self.states.keys[state as usize * width..][..width];
         let (mover, other) = match self.game.expand(&mut self.scratch, key, &mut self.edges)? {
             Node::Min => (Player::Minimiser, Player::Maximiser),
             Node::Max => (Player::Maximiser, Player::Minimiser),
             Node::Chance if self.edges.iter().len() == 1 => (Player::Maximiser, Player::Minimiser),
             _ => return Err(Stop::HandOver),
         };
-        self[state].mover = mover;
-        self.effort.states += 1;
+        self.states.flags[state as usize] |= EXPANDED | if mover == Player::Minimiser { MINIMISING } else { 0 };
+        self.expansions += 1;
         self.budget.add_states(1);
-        let own = size_of_val(&self.keys[..]) + size_of_val(&self.states[..]) + size_of_val(&self.arcs[..]);
-        self.memory.resize(own + beside)?;
         match self.best_ending(mover)? {
             2 => {
                 self.settle(state, mover, Verdict::Won);
@@ -151,16 +186,27 @@ impl<'a, G: Game> Region<'a, G> {
             1 => self.settle(state, other, Verdict::Held),
             _ => {}
         }
-        self.add_options(state)
+        self.add_options(state, mover == Player::Maximiser)
+    }
+
+    fn claim(&mut self, beside: usize) -> Result<(), Stop> {
+        let States { keys, flags, spans, .. } = &self.states;
+        let bytes =
+            size_of_val(&keys[..]) + flags.len() + size_of_val(&spans[..]) + size_of_val(&self.arcs[..]) + beside;
+        if bytes > self.claimed {
+            self.claimed = bytes.next_multiple_of(CLAIM);
+            self.memory.resize(self.claimed)?;
+        }
+        Ok(self.budget.check()?)
     }
 
     /// The mover's half points from the best edge that ends the play, if there is one, and else 0.
-    fn best_ending(&mut self, mover: Player) -> Result<u64, Stop> {
+    fn best_ending(&self, mover: Player) -> Result<u64, Stop> {
         let own = |score: u64| if mover == Player::Maximiser { score } else { 2 - score };
         let (mut best, mut is_faulty) = (0, false);
         for edge in self.edges.iter() {
             match (edge.step(), self.fault) {
-                (Step::Goto, _) => self.ids.prefetch(edge.key()),
+                (Step::Goto, _) => {}
                 (Step::Return, _) => best = best.max(own(edge.reward(0).word())),
                 (Step::Fault, Some(score)) => best = best.max(own(score)),
                 (Step::Fault, None) => is_faulty = true,
@@ -170,35 +216,23 @@ impl<'a, G: Game> Region<'a, G> {
         if is_faulty && best < 2 { Err(Stop::Fault(Vec::new())) } else { Ok(best) }
     }
 
-    fn add_options(&mut self, state: Id) -> Result<(), Stop> {
-        let edges = std::mem::replace(&mut self.edges, Edges::new(self.game.shape()));
-        let (start, maximising, mut eldest) = (self.arcs.len(), self[state].mover == Player::Maximiser, None);
-        for key in edges.iter().filter(|edge| edge.step() == Step::Goto).map(|edge| edge.key()) {
-            let arc = Arc { to: self.id(key)?, name: Name::new(key, eldest.get_or_insert(key), maximising) };
-            self.arcs.push(arc);
+    fn add_options(&mut self, state: Id, maximising: bool) -> Result<(), Stop> {
+        let Self { edges, states, arcs, .. } = self;
+        let key = |index| Some(edges.get(index)).filter(|edge| edge.step() == Step::Goto).map(Edge::key);
+        let (start, count, mut eldest) = (arcs.len(), edges.iter().len(), None);
+        // Looking all up first lets their cache misses overlap.
+        states.ids.get_each(count, key, |index, found| {
+            if let Some(key) = key(index) {
+                let name = Name::new(key, eldest.get_or_insert(key), maximising);
+                arcs.push(Arc { to: found.map_or(Id::MAX, |next| next - 1), name });
+            }
+        });
+        for (arc, key) in arcs[start..].iter_mut().zip((0..count).filter_map(key)) {
+            if arc.to == Id::MAX {
+                arc.to = states.id(key)?;
+            }
         }
-        self.edges = edges;
-        self[state].options = [start as u32, u32::try_from(self.arcs.len()).map_err(|_| Stop::HandOver)?];
+        states.spans[state as usize] = [start as u32, u32::try_from(arcs.len()).map_err(|_| Stop::HandOver)?];
         Ok(())
-    }
-
-    pub(super) fn sample(&self) -> Vec<Vec<u64>> {
-        self.ids.sample()
-    }
-}
-
-impl<G: Game> Index<Id> for Region<'_, G> {
-    type Output = State;
-
-    #[inline]
-    fn index(&self, state: Id) -> &State {
-        &self.states[state as usize]
-    }
-}
-
-impl<G: Game> IndexMut<Id> for Region<'_, G> {
-    #[inline]
-    fn index_mut(&mut self, state: Id) -> &mut State {
-        &mut self.states[state as usize]
     }
 }

@@ -4,7 +4,7 @@ use super::frame::Choosing;
 use super::{KEY, Prover, REWARD, Settled};
 use crate::search::Stop;
 use crate::search::scale::{Bounds, Scale};
-use crate::{Ending, Game, Node, Number, Step};
+use crate::{Ending, Game, Node, Step};
 
 pub(super) const GOTO: u64 = Step::Goto as u64;
 pub(super) const RETURN: u64 = Step::Return as u64;
@@ -30,17 +30,11 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         if !matches!(node, Node::Max | Node::Min) && (node != Node::Chance || edges != 1) {
             return Err(Stop::HandOver);
         }
-        let (leaves, best) = match best_of_leaves(words, stride, maximising) {
-            Some(best) => (edges, S::small(best)),
-            None => {
-                let (mut leaves, mut best) = (0, if maximising { S::range().low } else { S::range().high });
-                for edge in Split(words, stride).filter(|edge| edge[0] == RETURN) {
-                    let score = S::read(self.game, edge[REWARD])?;
-                    (leaves, best) = (leaves + 1, if maximising { best.max(score) } else { best.min(score) });
-                }
-                (leaves, best)
-            }
-        };
+        let (mut leaves, mut best) = (0, if maximising { S::range().low } else { S::range().high });
+        for edge in Split(words, stride).filter(|edge| edge[0] == RETURN) {
+            let score = S::read(self.game, edge[REWARD])?;
+            (leaves, best) = (leaves + 1, if maximising { best.max(score) } else { best.min(score) });
+        }
         self.effort.leaves += leaves as u64;
         Ok((Choosing { maximising, target, found: Bounds::exactly(best) }, leaves != edges))
     }
@@ -110,23 +104,6 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         }
         Ok(Some(choosing.bounds(next < end)))
     }
-}
-
-/// The best score if every edge ends the play with a small integer, as in most expansions of a tree.
-#[inline(always)]
-fn best_of_leaves(words: &[u64], stride: usize, maximising: bool) -> Option<i64> {
-    if words.first() != Some(&RETURN) {
-        return None;
-    }
-    // Adding the bias leaves a small integer's sign bit clear, and flipping all bits reverses the order.
-    let (bias, flip) = (Number::SMALL.end as u64, if maximising { 0 } else { -1 });
-    let (mut steps, mut signs, mut best) = (0, 0, i64::MIN);
-    for edge in Split(words, stride) {
-        steps |= edge[0] ^ RETURN;
-        signs |= edge[REWARD].wrapping_add(bias);
-        best = best.max(edge[REWARD] as i64 ^ flip);
-    }
-    (steps | signs >> 63 == 0).then_some(best ^ flip)
 }
 
 /// The edges in some words, given their stride. Unlike `chunks_exact` it needs no division, which matters for so few.

@@ -20,7 +20,8 @@ use plies::{HEAVY, Memory, Plan, Plies, SMALL};
 
 use super::scale::{Bounds, Scale};
 use super::table::{Layout, Table, hash, place};
-use super::{SAMPLE, Stop, first_repeat};
+use super::{Stop, first_repeat};
+use crate::store::SAMPLE;
 use crate::{Budget, Edges, Game, Move, Number, Step};
 
 /// The words of an edge.
