@@ -82,3 +82,22 @@ def test_part_of_a_graph_with_cycles_proves_what_the_whole_does(spelling, reques
     assert [answer["value"] for answer in part] == [answer["value"] for answer in whole]
     assert {answer["value"] for answer in part} == {"0", "1/2", "1"}
     assert 0 < sum(answer["states"] for answer in part) < sum(answer["states"] for answer in whole)
+
+
+def test_an_early_fault_in_a_duel_that_repeats_is_reported_with_a_shortest_play(write):
+    write(
+        "ring.py",
+        """
+        from foregone import choose
+
+        def play():
+            place, turn = 0, 0
+            while True:
+                place = (place + choose(turn, (0, 1))) % 50
+                assert place != 40
+                turn = 1 - turn
+        """,
+    )
+    auto, graph = (run(f"solve ring.py --method {method}") for method in ("auto", "graph"))
+    assert (auto.returncode, auto.stderr) == (1, graph.stderr)
+    assert "AssertionError" in auto.stderr

@@ -8,11 +8,12 @@ use foregone_exact::Claim;
 use rayon::prelude::*;
 
 use super::Stop;
+use super::guess::Guess;
 use super::prover::{Context, Effort, Prover};
 use super::scale::{Bounds, Scale, UNPOISONED};
 use super::survey::Survey;
-use super::table::{Layout, Table};
-use crate::{Budget, Error, Game, Halt, Quantity};
+use super::table::{Layout, Table, hash};
+use crate::{Budget, Edge, Edges, Error, Game, Halt, Number, Quantity, Step};
 
 /// The expansions between two looks at what the other threads have settled.
 const STEP: u64 = 128;
@@ -25,6 +26,9 @@ const CACHED_SLOTS: usize = 1 << 17;
 const UNCHARGED: usize = 16 << 20;
 /// The marks for the states that each thread is in.
 const MARKS: usize = 1 << 10;
+/// The expansions for one value after which a guess at it is worth its cost.
+const SCOUTED: u64 = 1 << 16;
+const LONGEST_SCOUTING: usize = 32;
 
 /// How an engine may work.
 #[derive(Clone, Copy)]
@@ -69,6 +73,18 @@ struct Shared<'a, G: Game, S: Scale> {
     tests: u64,
 }
 
+/// How the targets of tests are picked.
+enum Aim<T> {
+    Halve,
+    /// By halving until the count of expansions passes `after`, and then in a tree by a guess.
+    Scout {
+        after: u64,
+    },
+    Near(Guess),
+    /// To confirm or rule out one value.
+    Only(T),
+}
+
 /// One test, which ends when any thread has its outcome.
 struct Test<'t, T> {
     state: &'t [u64],
@@ -95,6 +111,44 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
             tests: 0,
         };
         Ok(Self { shared, provers: vec![Prover::new(game, budget)], busy: Vec::new() })
+    }
+
+    /// `None` only for [`Aim::Only`].
+    fn close_in(&mut self, state: &[u64], mut aim: Aim<S::Score>) -> Result<Option<S::Score>, Stop> {
+        let is_inner = |score: &S::Score| S::range().low < *score && *score < S::range().high;
+        let (mut bounds, mut last, mut tests) = (S::range(), None, 0);
+        while !matches!(&aim, Aim::Only(only) if *only < bounds.low || bounds.high < *only) {
+            if bounds.low == bounds.high {
+                return Ok(Some(bounds.low));
+            }
+            // Before threads may join, a fault is reported with its play, which must begin at `state`.
+            if let Aim::Scout { after } = aim
+                && self.effort().states >= after.max(self.shared.settings.alone)
+                && !self.provers[0].plies.transposes()
+            {
+                aim = self.scout(state)?;
+            }
+            let aimed = match &mut aim {
+                Aim::Only(only) => Some(only.clone()).filter(|only| bounds.low < *only && is_inner(only)),
+                Aim::Near(guess) => guess.target::<S>(&bounds),
+                Aim::Halve | Aim::Scout { .. } => None,
+            };
+            let target = aimed.unwrap_or_else(|| S::target(&bounds, last.as_ref(), tests));
+            bounds = self.test(state, target.clone())?.intersect(bounds);
+            (last, tests) = (Some(target), tests + 1);
+        }
+        Ok(None)
+    }
+
+    /// Finds the values of every other state on a play from `state`, each with a guess from those after it.
+    fn scout(&mut self, state: &[u64]) -> Result<Aim<S::Score>, Stop> {
+        let (mut aim, mut further) = (Aim::Halve, None);
+        for state in self.shared.known_play(state)?.iter().skip(2).step_by(2).rev() {
+            let value = self.close_in(state, aim)?.expect("no value was ruled out");
+            aim = further.and_then(|further| Guess::new::<S>(&value, &further)).map_or(Aim::Halve, Aim::Near);
+            further = Some(value);
+        }
+        Ok(aim)
     }
 
     /// Bounds that settle whether the value of `state` reaches `target`.
@@ -168,6 +222,23 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         }
     }
 
+    /// The states of a play from `state` through the first option that pays nothing and that the table holds, which
+    /// shows that tests have had work to do there.
+    fn known_play(&self, state: &[u64]) -> Result<Vec<Vec<u64>>, Stop> {
+        let guard = self.table.read().expect(UNPOISONED);
+        let is_known = |key: &[u64]| !guard.0.buckets_of(self.layout).at(hash(key)).get(key).is_blank();
+        let (mut scratch, mut edges) = (self.game.scratch(), Edges::new(self.game.shape()));
+        let mut play = vec![state.to_vec()];
+        while play.len() < LONGEST_SCOUTING {
+            edges.clear();
+            self.game.expand(&mut scratch, &play[play.len() - 1], &mut edges)?;
+            let free = edges.iter().filter(|edge| edge.step() == Step::Goto && edge.reward(0) == Number::ZERO);
+            let Some(next) = free.map(Edge::key).find(|key| is_known(key)) else { break };
+            play.push(next.to_vec());
+        }
+        Ok(play)
+    }
+
     /// Enlarges the table, unless another thread has done so since it had `slots`.
     fn grow(&self, slots: usize) {
         let (table, memory) = &mut *self.table.write().expect(UNPOISONED);
@@ -202,20 +273,12 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
 impl<G: Game, S: Scale, const WIDTH: usize> Narrow for Engine<'_, G, S, WIDTH> {
     fn value(&mut self, state: &[u64], only: Option<&Quantity>) -> Result<Option<Quantity>, Stop> {
         let only = only.map(S::score).transpose()?;
-        let is_inner = |score: &S::Score| S::range().low < *score && *score < S::range().high;
-        let (mut bounds, mut last, mut tests) = (S::range(), None, 0);
-        while only.as_ref().is_none_or(|only| bounds.low <= *only && *only <= bounds.high) {
-            if bounds.low == bounds.high {
-                return Ok(Some(S::quantity(bounds.low)));
-            }
-            let target = match &only {
-                Some(only) if bounds.low < *only && is_inner(only) => only.clone(),
-                _ => S::target(&bounds, last.as_ref(), tests),
-            };
-            bounds = self.test(state, target.clone())?.intersect(bounds);
-            (last, tests) = (Some(target), tests + 1);
-        }
-        Ok(None)
+        let aim = match only {
+            Some(only) => Aim::Only(only),
+            None if S::REWARDS => Aim::Scout { after: self.effort().states + SCOUTED },
+            None => Aim::Halve,
+        };
+        Ok(self.close_in(state, aim)?.map(S::quantity))
     }
 
     fn effort(&self) -> Effort {

@@ -7,6 +7,7 @@
 
 mod attractor;
 mod engine;
+mod guess;
 mod line;
 mod positions;
 mod prover;
