@@ -13,7 +13,7 @@ use crate::{Answer, Game, Kind, Line, Node, Number};
 /// The fewest and the most stretches that are run ahead at a time. Threads play no part, so they cannot change a bound.
 const STRETCHES: (usize, usize) = (4, 64);
 /// Running a stretch apart costs about as much as this many states.
-const OVERHEAD: u64 = 2048;
+pub(super) const OVERHEAD: u64 = 2048;
 
 /// An algebra of masses, which are never negative, and of what they earn.
 pub(super) trait Flow: Clone + Send + Sync {
@@ -89,6 +89,21 @@ impl<F: Flow> Default for Yield<F> {
     }
 }
 
+impl<F: Flow> Yield<F> {
+    /// Adds `part` times `factor`, but not its states.
+    pub fn add(&mut self, flow: &F, part: &Self, factor: F::Mass) -> Option<()> {
+        flow.merge(&mut self.earned, part.earned, factor)?;
+        flow.merge(&mut self.passed, part.passed, factor)
+    }
+
+    /// Once no mass is left.
+    pub fn answer<G: Game>(&self, run: &Run<G>, flow: &F) -> Result<Answer, Exit> {
+        let shape = run.game.shape();
+        let passed = (shape.rejects && shape.kind == Kind::Chance).then_some(self.passed);
+        run.answer(flow.quotient(self.earned, passed).ok_or(Exit::Unusual)?, self.states)
+    }
+}
+
 pub(super) fn solve<G: Game, F: Flow>(run: &Run<G>, flow: &F) -> Result<Vec<Answer>, Exit> {
     let mut pass = Pass { run, tide: Tide::new(run.game, flow.clone(), run.budget), wasted: 0, reported: 0 };
     pass.answer().map(|answer| vec![answer]).map_err(|exit| {
@@ -106,14 +121,26 @@ struct Pass<'a, G: Game, F: Flow> {
 }
 
 /// What a mass of one yields between a state and the page of the next.
-struct Stretch<F: Flow> {
-    collected: Yield<F>,
-    exits: Vec<(u64, F::Mass)>,
+pub(super) struct Stretch<F: Flow> {
+    pub collected: Yield<F>,
+    pub exits: Vec<(u64, F::Mass)>,
+}
+
+impl<F: Flow> Stretch<F> {
+    /// Without a `next` state it goes on to the end of the play.
+    pub fn new<G: Game>(run: &Run<G>, flow: &F, first: u64, next: Option<u64>) -> Result<Self, Exit> {
+        let mut tide = Tide::new(run.game, flow.clone(), run.budget);
+        *tide.mass(first)?.0 = F::ONE;
+        while tide.top() > next.map(|next| next >> PAGE_BITS) {
+            tide.drain_top()?;
+        }
+        Ok(Self { exits: tide.pending().flatten().collect(), collected: tide.collected })
+    }
 }
 
 impl<G: Game, F: Flow> Pass<'_, G, F> {
     fn answer(&mut self) -> Result<Answer, Exit> {
-        self.tide.start()?;
+        self.tide.start(0)?;
         while self.tide.top().is_some() {
             let starts = if self.wasted <= self.tide.collected.states / 16 { self.lone_states() } else { Vec::new() };
             if starts.len() > STRETCHES.0 {
@@ -126,9 +153,7 @@ impl<G: Game, F: Flow> Pass<'_, G, F> {
                 self.reported = self.tide.collected.states;
             }
         }
-        let (shape, Yield { earned, passed, states }) = (self.run.game.shape(), &self.tide.collected);
-        let passed = (shape.rejects && shape.kind == Kind::Chance).then_some(*passed);
-        self.run.answer(self.tide.flow.quotient(*earned, passed).ok_or(Exit::Unusual)?, *states)
+        self.tide.collected.answer(self.run, &self.tide.flow)
     }
 
     /// The highest states, for as long as each has its page to itself.
@@ -139,14 +164,7 @@ impl<G: Game, F: Flow> Pass<'_, G, F> {
 
     fn run_ahead(&mut self, starts: &[u64]) -> Result<(), Exit> {
         let (run, flow) = (self.run, &self.tide.flow);
-        let stretch = |ends: &[u64]| {
-            let mut tide = Tide::new(run.game, flow.clone(), run.budget);
-            *tide.mass(ends[0])?.0 = F::ONE;
-            while tide.top() > Some(ends[1] >> PAGE_BITS) {
-                tide.drain_top()?;
-            }
-            Ok(Stretch { exits: tide.pending().flatten().collect(), collected: tide.collected })
-        };
+        let stretch = |ends: &[u64]| Stretch::new(run, flow, ends[0], Some(ends[1]));
         let stretches: Vec<Result<Stretch<F>, Exit>> = starts.par_windows(2).with_max_len(1).map(stretch).collect();
         for (ends, stretch) in starts.windows(2).zip(stretches) {
             let (stretch, floor) = (stretch?, ends[1] >> PAGE_BITS);
@@ -178,9 +196,7 @@ impl<G: Game, F: Flow> Pass<'_, G, F> {
             let (mass, flow) = self.tide.mass(key)?;
             flow.scale(part, factor).and_then(|share| flow.pour(mass, Number::ONE, share)).ok_or(Exit::Unusual)?;
         }
-        let (flow, collected) = (&self.tide.flow, &mut self.tide.collected);
-        collected.states += stretch.collected.states;
-        flow.merge(&mut collected.earned, stretch.collected.earned, factor).ok_or(Exit::Unusual)?;
-        flow.merge(&mut collected.passed, stretch.collected.passed, factor).ok_or(Exit::Unusual)
+        self.tide.collected.states += stretch.collected.states;
+        self.tide.collected.add(&self.tide.flow, &stretch.collected, factor).ok_or(Exit::Unusual)
     }
 }

@@ -8,6 +8,7 @@ mod doubles;
 mod forward;
 mod integers;
 mod residues;
+mod sweep;
 mod tide;
 
 use doubles::Doubles;
@@ -33,7 +34,7 @@ pub(crate) fn solve<G: Game>(
     }
     let is_linear = matches!(shape.kind, Kind::Chance | Kind::Count);
     let is_whole = shape.kind == Kind::Count || !shape.chance;
-    let goes_forward = is_linear && shape.descending && cases == 1;
+    let goes_forward = is_linear && shape.descending;
     let goes_backward = !shape.rejects || shape.kind == Kind::Count;
     let modulus = match &options.numbers {
         Numbers::Modulo(modulus) => u64::try_from(modulus).ok().and_then(Modulus::new).filter(|_| is_linear),
@@ -66,7 +67,11 @@ impl<G: Game> Run<'_, G> {
         forward: bool,
         backward: bool,
     ) -> Result<Option<Vec<Answer>>, Error> {
-        let mut outcome = if forward { forward::solve(self, algebra) } else { Err(Exit::Unordered) };
+        let mut outcome = match (forward, self.cases) {
+            (true, 1) => forward::solve(self, algebra),
+            (true, _) => sweep::solve(self, algebra),
+            (false, _) => Err(Exit::Unordered),
+        };
         if backward && matches!(outcome, Err(Exit::Unordered)) {
             outcome = backward::solve(self, algebra.clone());
         }

@@ -97,10 +97,10 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
         }
     }
 
-    /// Pours in the start of case 0.
-    pub fn start(&mut self) -> Result<(), Exit> {
+    /// Pours in the start of `case`.
+    pub fn start(&mut self, case: usize) -> Result<(), Exit> {
         let mut edges = Edges::new(self.game.shape());
-        self.game.start(&mut self.scratch, 0, &mut edges)?;
+        self.game.start(&mut self.scratch, case, &mut edges)?;
         self.follow(edges.get(0), F::ONE, u64::MAX)
     }
 
