@@ -64,10 +64,13 @@ pub fn build(count: &UBig, construction: Construction, stop: &AtomicBool) -> Opt
         Construction::Binary => [false].into_iter().chain((0..count.bit_len()).map(|bit| count.bit(bit))).collect(),
         Construction::Euclid if *count <= UBig::ONE => vec![count.is_one()],
         Construction::Euclid => {
-            let mut free = Vec::new();
+            // The blocks share the four spare rows, and each leaves what it saves to the next.
+            let (mut free, mut allowed) = (Vec::new(), 4.0);
             for factor in factors(count.clone(), stop)? {
+                allowed += 1.5 * log_phi(&factor);
+                let goal = (allowed as usize).saturating_sub(free.len());
                 blocks.push(free.len());
-                free.extend(diagonal(&factor, &best_partner(&factor, stop)?));
+                free.extend(diagonal(&factor, &best_partner(&factor, goal, stop)?));
             }
             free
         }
@@ -75,7 +78,12 @@ pub fn build(count: &UBig, construction: Construction, stop: &AtomicBool) -> Opt
     Some(Matrix { construction, free, blocks })
 }
 
-/// Factors of `count`, none of them 1: products of its small primes, and what is left.
+fn log_phi(number: &UBig) -> f64 {
+    let dropped = number.bit_len().saturating_sub(64);
+    ((number >> dropped).to_f64().value().log2() + dropped as f64) / 1.618_033_988_749_895_f64.log2()
+}
+
+/// Factors of `count` in rising order, none of them 1: products of its small primes, and what is left.
 fn factors(mut count: UBig, stop: &AtomicBool) -> Option<Vec<UBig>> {
     let mut factors = Vec::new();
     let mut factor = 1u64;
@@ -92,6 +100,7 @@ fn factors(mut count: UBig, stop: &AtomicBool) -> Option<Vec<UBig>> {
         }
     }
     factors.extend([factor.into(), count].into_iter().filter(|factor| !factor.is_one()));
+    factors.sort_unstable();
     Some(factors)
 }
 
@@ -167,6 +176,18 @@ mod tests {
         let matrix = built(&count, Construction::Euclid);
         assert_eq!(permanent(&matrix), count);
         assert!(matrix.size() <= 434);
+    }
+
+    #[test]
+    fn blocks_share_the_promised_side() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let small: UBig =
+                (0..random.usize(1..30)).map(|_| UBig::from(random.u16(2..) >> random.u32(..14) | 2)).product();
+            let count = small * random.u64(1..);
+            let side = built(&count, Construction::Euclid).size();
+            assert!(side as f64 <= 1.5 * count.to_f64().value().log(1.618_034) + 4.0, "{count}");
+        }
     }
 
     #[test]

@@ -22,12 +22,10 @@ const EFFORT: usize = 1 << 30;
 const ROWS_PER_BIT: u32 = 3;
 const SLACK: u32 = 10;
 
-/// A number coprime to `count` that gives a short diagonal. `count` is at least 2.
-pub(super) fn best_partner(count: &UBig, stop: &AtomicBool) -> Option<UBig> {
+/// A number coprime to `count` that gives a diagonal of at most `goal`, or else the shortest that a bounded search finds.
+/// `count` is at least 2.
+pub(super) fn best_partner(count: &UBig, goal: usize, stop: &AtomicBool) -> Option<UBig> {
     let bits = count.bit_len();
-    let leading = (count >> bits.saturating_sub(64)).to_f64().value();
-    let log_phi = (leading.log2() + bits.saturating_sub(64) as f64) / 1.618_033_988_749_895_f64.log2();
-    let goal = (1.5 * log_phi) as usize + 4;
     let openings = EFFORT / (bits * (bits / 64 + 16));
     let (mut best, mut tried): (Option<(usize, UBig)>, _) = (None, 0);
     while best.as_ref().is_none_or(|&(side, _)| side > goal && tried < openings) {

@@ -248,11 +248,8 @@ fn duels_that_repeat_agree_with_iteration_or_hand_over_a_fault_that_matters() {
 fn a_draw_is_proved_without_the_states_that_a_defender_avoids() {
     // Either player may leave the first two states, for a graph without end.
     let rules = |state: u64| {
-        let next = if state < 2 {
-            vec![state ^ 1, 2 + (state ^ 1)]
-        } else {
-            vec![state % 2 ^ 1, (2 * state) ^ (state % 2 ^ 1)]
-        };
+        let next =
+            if state < 2 { vec![state ^ 1, 2 + (state ^ 1)] } else { vec![1 - state % 2, 2 * state + 1 - state % 2] };
         ([Node::Max, Node::Min][state as usize % 2], next.into_iter().map(|next| To::State(next, whole(0))).collect())
     };
     let answer = solved(&Rules { kind: Kind::Duel, width: 1, rules }, 1, Method::Auto).unwrap().unwrap().remove(0);
