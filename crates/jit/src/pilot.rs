@@ -53,7 +53,7 @@ pub(crate) fn survey(game: &Native, landmarks: &[Vec<u64>], earlier: &Survey) ->
         sums.iter().for_each(|sum| sum.enter(slots));
         ranges.iter_mut().zip(slots).for_each(|(range, value)| value.iter().for_each(|&value| range.include(value)));
     }
-    let changes = Vec::from_iter(&changes);
+    let changes = Vec::from_iter(changes.iter().filter(|(from, to)| from != to));
     let (mut order, descending) = arrange(changes.clone(), layout, None);
     // If the keys descend without the lowest slot, no state leads to a neighbour, and neighbours run in vector lanes.
     let is_long =

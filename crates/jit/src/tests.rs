@@ -31,6 +31,8 @@ fn process(random: &mut Rng) -> String {
     for way in 0..3 {
         let (next, reward) = (if way == 0 { "x + 1" } else { pick(random, &moves) }, pick(random, &rewards));
         let (reward, steps) = (if is_count { "0" } else { reward }, random.u32(1..3));
+        // Now and then an option changes nothing.
+        let (next, steps) = if way == 2 && !is_count && random.u8(..3) == 0 { ("x", 0) } else { (next, steps) };
         text +=
             &format!("        if way == {way}:\n            t, x, total = t - {steps}, {next}, total + ({reward})\n");
     }

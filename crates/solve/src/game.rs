@@ -92,7 +92,7 @@ pub struct Shape {
     pub rejects: bool,
     /// Whether a node can be a [`Node::Chance`] with several options.
     pub chance: bool,
-    /// A hint, to be checked on each edge: keys are one word, and every edge leads to a lower key.
+    /// A hint, to be checked on each edge: keys are one word, and every edge leads to a lower key or back to its own.
     pub descending: bool,
 }
 

@@ -8,7 +8,8 @@ use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
 use crate::{Game, Kind, Line, Node, Number, Quantity, Value};
 
-const CACHED_INVERSES: usize = 1 << 12;
+/// The fewest and the most inverses that are cached.
+const CACHED: (usize, usize) = (1 << 8, 1 << 18);
 
 pub(super) struct Residues<'g, G> {
     game: &'g G,
@@ -18,8 +19,9 @@ pub(super) struct Residues<'g, G> {
     light: u64,
     /// A multiple of the modulus above 2^62 and at most 2^63. Masses stay below it, and are not reduced further.
     ceiling: u64,
-    /// Totals with their inverses, by the total's low bits.
-    inverses: Box<[(u64, u64); CACHED_INVERSES]>,
+    /// Totals with their inverses, by the total's low bits. It doubles whenever it has had a miss for each entry.
+    inverses: Vec<(u64, u64)>,
+    misses: usize,
     handles: Handles<Option<u64>>,
 }
 
@@ -32,7 +34,7 @@ impl<G> Clone for Residues<'_, G> {
 impl<'g, G: Game> Residues<'g, G> {
     pub fn new(game: &'g G, modulus: Modulus) -> Self {
         let (light, ceiling) = ((1 << 62) / modulus.get(), (1 << 63) / modulus.get() * modulus.get());
-        let inverses = Box::new([(1, 1 % modulus.get()); CACHED_INVERSES]);
+        let inverses = vec![(1, 1 % modulus.get()); CACHED.0];
         Self {
             game,
             modulus,
@@ -40,6 +42,7 @@ impl<'g, G: Game> Residues<'g, G> {
             light,
             ceiling,
             inverses,
+            misses: 0,
             handles: Handles::new(),
         }
     }
@@ -49,7 +52,12 @@ impl<'g, G: Game> Residues<'g, G> {
         modulus.get() <= u64::from(u32::MAX)
     }
 
+    #[inline(always)]
     fn residue(&mut self, number: Number) -> Option<u64> {
+        if number.word() < self.modulus.get() { Some(number.word()) } else { self.reduced(number) }
+    }
+
+    fn reduced(&mut self, number: Number) -> Option<u64> {
         let modulus = UBig::from(self.modulus.get());
         let convert = |quantity| match quantity {
             Quantity::Finite(value) => u64::try_from(residue(&value, &modulus)?).ok(),
@@ -81,11 +89,21 @@ impl<'g, G: Game> Residues<'g, G> {
     #[inline(always)]
     fn divide(&mut self, mass: u64, kind: Node, total: u64) -> Option<u64> {
         let total = if kind == Node::Chance { total } else { 1 };
-        let cached = &mut self.inverses[total as usize % CACHED_INVERSES];
-        if cached.0 != total {
-            *cached = (total, self.modulus.inverse(total)?);
+        let cached = self.inverses[total as usize & (self.inverses.len() - 1)];
+        let inverse = if cached.0 == total { cached.1 } else { self.invert(total)? };
+        Some(self.modulus.mul(mass, inverse))
+    }
+
+    #[inline(never)]
+    fn invert(&mut self, total: u64) -> Option<u64> {
+        self.misses += 1;
+        if self.misses > self.inverses.len() && self.inverses.len() < CACHED.1 {
+            self.inverses.extend_from_within(..);
+            self.misses = 0;
         }
-        Some(self.modulus.mul(mass, cached.1))
+        let (index, inverse) = (total as usize & (self.inverses.len() - 1), self.modulus.inverse(total)?);
+        self.inverses[index] = (total, inverse);
+        Some(inverse)
     }
 }
 

@@ -36,13 +36,22 @@ impl<M: Copy> Row<M> {
 
     fn find<G: Game>(&mut self, game: &G, scratch: &mut G::Scratch, key: u64) {
         let kind = game.strands(scratch, key, Along::States, &mut self.strands);
+        let stays = |strand: &Strand| stays(strand, Line { first: key as i64, slope: -1 });
+        let kind = kind.filter(|_| !self.strands.iter().all(stays));
         let lens = self.strands.iter().map(|strand| match strand.step {
+            Step::Goto if kind == Some(Node::Chance) && stays(strand) => strand.len,
             Step::Goto => below_row(strand, key),
             _ => strand.len,
         });
         (self.top, self.len, self.kind) = (key, kind.and(lens.min()).unwrap_or(0), kind.unwrap_or(Node::Chance));
         self.backoff.record(self.len >= SHORTEST);
     }
+}
+
+/// Whether each of the `states` leads back to itself.
+#[inline(always)]
+fn stays(strand: &Strand, states: Line) -> bool {
+    strand.step == Step::Goto && strand.key == states
 }
 
 /// How many states from `top` down can be taken so that the strand leads below them all.
@@ -80,6 +89,8 @@ impl<G: Game, F: Flow> Tide<'_, G, F> {
         let (low, back) = (bottom as usize % PAGE, (row.top - bottom) as usize);
         let (shares, kind) = (&mut row.shares[..len], row.kind);
         let strands = row.strands.iter().map(|strand| strand.back_from(back));
+        let states = Line { first: bottom as i64, slope: 1 };
+        let weights = strands.clone().filter(|strand| !stays(strand, states)).map(|strand| strand.weight);
         self.collected.states += len as u64;
         vectorised(
             #[inline(always)]
@@ -87,9 +98,9 @@ impl<G: Game, F: Flow> Tide<'_, G, F> {
                 let masses = self.pages[page].mark(low..low + len, false);
                 shares.copy_from_slice(masses);
                 masses.fill(F::ZERO);
-                self.share_lanes(shares, kind, strands.clone().map(|strand| strand.weight)).ok_or(Exit::Unusual)?;
+                self.share_lanes(shares, kind, weights).ok_or(Exit::Unusual)?;
                 for strand in strands {
-                    self.follow_lanes(strand, shares)?;
+                    self.follow_lanes(strand, shares, stays(&strand, states))?;
                 }
                 Ok(())
             },
@@ -115,11 +126,11 @@ impl<G: Game, F: Flow> Tide<'_, G, F> {
     }
 
     #[inline(always)]
-    fn follow_lanes(&mut self, mut strand: Strand, shares: &[F::Mass]) -> Result<(), Exit> {
+    fn follow_lanes(&mut self, mut strand: Strand, shares: &[F::Mass], stays: bool) -> Result<(), Exit> {
         if strand.step == Step::Goto && strand.key.slope == 1 {
             let low = strand.key.first as usize % PAGE;
             for part in [0..shares.len().min(PAGE - low), PAGE - low..shares.len()] {
-                if !part.is_empty() {
+                if !stays && !part.is_empty() {
                     let key = strand.key.at(part.start) as u64;
                     let (page, low) = (self.page(key >> PAGE_BITS)?, key as usize % PAGE);
                     let masses = self.pages[page].mark(low..low + part.len(), true);
@@ -145,13 +156,12 @@ impl<G: Game, F: Flow> Tide<'_, G, F> {
         };
         let mut shares = shares.iter().enumerate().map(|(index, &share)| (index, strand.weight.number(index), share));
         if strand.reward.slope != 0 || strand.step == Step::Goto && strand.key.slope != 0 {
-            return shares.try_for_each(|(index, weight, share)| {
-                self.follow(Edge::single(&words(index, weight)), share, u64::MAX)
-            });
+            return shares
+                .try_for_each(|(index, weight, share)| self.follow(Edge::single(&words(index, weight)), share, None));
         }
         let mut mass = F::ZERO;
         let poured = shares.try_for_each(|(_, weight, share)| self.flow.pour(&mut mass, weight, share));
         let share = poured.and_then(|()| self.flow.scale(mass, F::ONE)).ok_or(Exit::Unusual)?;
-        self.follow(Edge::single(&words(0, Number::ONE)), share, u64::MAX)
+        self.follow(Edge::single(&words(0, Number::ONE)), share, None)
     }
 }

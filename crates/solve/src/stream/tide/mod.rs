@@ -11,7 +11,7 @@ use lanes::Row;
 use super::Exit;
 use super::forward::{Flow, Yield};
 use crate::store::GOLDEN;
-use crate::{Budget, Edge, Edges, Game, Kind, Step};
+use crate::{Budget, Edge, Edges, Game, Kind, Node, Number, Step};
 
 pub(super) const PAGE_BITS: u32 = 8;
 const PAGE: usize = 1 << PAGE_BITS;
@@ -101,7 +101,7 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
     pub fn start(&mut self, case: usize) -> Result<(), Exit> {
         let mut edges = Edges::new(self.game.shape());
         self.game.start(&mut self.scratch, case, &mut edges)?;
-        self.follow(edges.get(0), F::ONE, u64::MAX)
+        self.follow(edges.get(0), F::ONE, None)
     }
 
     /// The states that hold mass, from the highest key down, page by page.
@@ -181,14 +181,7 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
                 let page = &mut self.pages[index as usize];
                 page.reached[word] ^= 1 << bit;
                 let mass = std::mem::replace(&mut page.masses[low], F::ZERO);
-                edges.clear();
-                let kind = self.game.expand(&mut self.scratch, &[key], edges)?;
-                let options = edges.buffer().as_chunks::<4>().0.iter().map(|words| Edge::single(words));
-                let share = self.flow.share(mass, kind, options.clone().map(Edge::weight)).ok_or(Exit::Unusual)?;
-                for edge in options {
-                    self.follow(edge, share, key)?;
-                }
-                self.collected.states += 1;
+                self.drain_state(key, mass, edges)?;
             }
         }
         self.work = Some(work);
@@ -197,13 +190,41 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
         Ok(())
     }
 
-    /// Sends `share` times its weight along an edge from the key `from`.
     #[inline(always)]
-    fn follow(&mut self, edge: Edge, share: F::Mass, from: u64) -> Result<(), Exit> {
-        if edge.step() == Step::Goto && edge.key()[0] < from {
+    fn drain_state(&mut self, key: u64, mass: F::Mass, edges: &mut Edges) -> Result<(), Exit> {
+        edges.clear();
+        let kind = self.game.expand(&mut self.scratch, &[key], edges)?;
+        let words = edges.buffer().as_chunks_mut::<4>().0;
+        // Mass that comes straight back leaves by the other options in the end, having earned its rewards.
+        let leaves = |edge: &Edge| edge.key()[0] != key || edge.step() != Step::Goto;
+        let weights = options(words).filter(leaves).map(Edge::weight);
+        let share = self.flow.share(mass, kind, weights).ok_or(Exit::Unusual)?;
+        let is_endless = match kind {
+            Node::Chance => !options(words).any(|edge| leaves(&edge)),
+            _ => !options(words).all(|edge| leaves(&edge)),
+        };
+        if is_endless {
+            return Err(Exit::Unusual);
+        }
+        // A reward that every option has, as when steps are counted, is earned in one go.
+        let reward = options(words).next().map_or(Number::ZERO, |edge| edge.reward(0));
+        if reward != Number::ZERO && !self.is_weighted && options(words).all(|edge| edge.reward(0) == reward) {
+            let mut moved = F::ZERO;
+            let poured = options(words).try_for_each(|edge| self.flow.pour(&mut moved, edge.weight(), share));
+            poured.and_then(|()| self.flow.earn(&mut self.collected.earned, moved, reward)).ok_or(Exit::Unusual)?;
+            words.iter_mut().for_each(|[_, _, reward, _]| *reward = Number::ZERO.word());
+        }
+        self.collected.states += 1;
+        options(words).try_for_each(|edge| self.follow(edge, share, Some(key)))
+    }
+
+    /// Sends `share` times its weight along an edge from the key `from`. Without one, it surely leads down.
+    #[inline(always)]
+    fn follow(&mut self, edge: Edge, share: F::Mass, from: Option<u64>) -> Result<(), Exit> {
+        if edge.step() == Step::Goto && from.is_none_or(|from| edge.key()[0] < from) {
             let (mass, flow) = self.mass(edge.key()[0])?;
             flow.pour(mass, edge.weight(), share).ok_or(Exit::Unusual)?;
-            if edge.reward(0) == crate::Number::ZERO {
+            if edge.reward(0) == Number::ZERO {
                 return Ok(());
             }
         }
@@ -211,9 +232,10 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
     }
 
     #[inline(never)]
-    fn collect(&mut self, edge: Edge, share: F::Mass, from: u64) -> Result<(), Exit> {
+    fn collect(&mut self, edge: Edge, share: F::Mass, from: Option<u64>) -> Result<(), Exit> {
         match edge.step() {
-            Step::Goto if edge.key()[0] >= from => return Err(Exit::Unordered),
+            Step::Goto if from.is_some_and(|from| edge.key()[0] > from) => return Err(Exit::Unordered),
+            Step::Goto if edge.reward(0) == Number::ZERO => return Ok(()),
             Step::Goto if self.is_weighted => return Err(Exit::Unusual),
             Step::Fault | Step::Part => return Err(Exit::Unusual),
             Step::Reject => return Ok(()),
@@ -222,10 +244,15 @@ impl<'a, G: Game, F: Flow> Tide<'a, G, F> {
         let mut mass = F::ZERO;
         self.flow.pour(&mut mass, edge.weight(), share).ok_or(Exit::Unusual)?;
         if self.is_weighted {
-            self.flow.earn(&mut self.collected.passed, mass, crate::Number::ONE).ok_or(Exit::Unusual)?;
+            self.flow.earn(&mut self.collected.passed, mass, Number::ONE).ok_or(Exit::Unusual)?;
         }
         self.flow.earn(&mut self.collected.earned, mass, edge.reward(0)).ok_or(Exit::Unusual)
     }
+}
+
+#[inline(always)]
+fn options(words: &[[u64; 4]]) -> impl Iterator<Item = Edge<'_>> + Clone {
+    words.iter().map(|words| Edge::single(words))
 }
 
 /// The set bits, from the highest down.
