@@ -124,10 +124,11 @@ fn check(table: &Table, options: &Options) -> bool {
         }
     };
     let value = exact(&answer.values[0]);
+    let is_all_chance = reachable(table).into_iter().all(|state| table.states[state].0 == Node::Chance);
     let is_excused = || {
         values.contains(&value)
             && (anywhere(&|outlook| outlook.unsettled) && options.endless.is_some()
-                || !matches!(value, Finite(_)) && can_mix() && maxes.len() * mins.len() == 1)
+                || !matches!(value, Finite(_)) && can_mix() && is_all_chance)
     };
     assert!(is_clear && value == values[0] || is_excused(), "{value:?} for {values:?} in {table:?} with {options:?}");
     if table.shape.kind == Kind::Chance {
