@@ -83,13 +83,17 @@ def agree(ours: str, theirs: str) -> bool:
     return abs(mine - peer) <= abs(peer) / 10**5 if "." in theirs else mine == peer
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def read_options(usage: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
     sys.set_int_max_str_digits(0)
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = read_options(__doc__)
     build_peers()
     races = [race for race in RACES if any(word in race[0] for word in options.words)]
     ratios, met = [], 0

@@ -4,14 +4,13 @@
 spellings.py BINARY [WORD ...] [--runs N]      (only the races whose names hold one of the words)
 """
 
-import argparse
 import json
 import shlex
 import sys
 from fractions import Fraction
 from pathlib import Path
 
-from race import HERE, RACES, measure
+from race import HERE, RACES, measure, read_options
 
 # The most that a spelling should take, in times of the original.
 GOAL = 1.5
@@ -25,12 +24,7 @@ def agree(answer: dict, other: dict) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("words", nargs="*", default=[""])
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    sys.set_int_max_str_digits(0)
+    options = read_options(__doc__)
     commands = {command: name for name, _, command, _ in reversed(RACES) if command.startswith("solve")}
     missed = 0
     for command, name in reversed(commands.items()):
@@ -40,9 +34,9 @@ def main() -> int:
         files = [model, *sorted((HERE / "spellings").glob(f"{Path(model).stem}_*.py"))]
         lines = [[options.binary.resolve(), "solve", file, *arguments, "--format", "json"] for file in files]
         rounds = [[measure(line) for line in lines] for _ in range(options.runs)]
-        (base, _, answer), *others = (min(runs, key=lambda run: run[0]) for runs in zip(*rounds))
+        (base, _, answer), *others = (min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True))
         row = f"{name:20} {base:7.3f} s"
-        for file, (seconds, _, output) in zip(files[1:], others):
+        for file, (seconds, _, output) in zip(files[1:], others, strict=True):
             is_right = answer and output and agree(json.loads(answer), json.loads(output))
             missed += not is_right or seconds > GOAL * base
             row += f"   {file.stem.rpartition('_')[2]:>9} " + (f"{seconds / base:5.2f}x" if is_right else "FAILED")

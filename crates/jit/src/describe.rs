@@ -7,7 +7,6 @@ use foregone_solve::{Edges, Game, Move, Step};
 
 use crate::codegen::Variant;
 use crate::context::{Context, Status};
-use crate::executable::Executable;
 use crate::{Error, Native};
 
 /// One draw or choice.
@@ -93,8 +92,7 @@ impl Native {
 
     /// Runs a function of the game in the variant that records the picks of each edge.
     fn replay(&self, function: usize, input: &[u64]) -> Result<(Vec<Vec<Pick>>, Edges), Error> {
-        let describing =
-            self.describing.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Describing));
+        let describing = self.variant(Variant::Describing);
         let (mut context, mut edges) = (Context::new(&self.build), Edges::new(self.shape()));
         // SAFETY: the code and the context are of one build, and the input is a case's or a key of the function's site.
         let status =

@@ -35,13 +35,19 @@ pub struct Native {
     survey: Survey,
     /// The wide keys of states that did not fit a packed one.
     landmarks: Vec<Vec<u64>>,
-    pub(crate) describing: OnceLock<Result<Executable, Error>>,
-    marking: OnceLock<Result<Executable, Error>>,
-    ending: OnceLock<Result<Executable, Error>>,
-    tracing: OnceLock<Program>,
+    extras: Extras,
     /// The words of edges that the wide layout has given.
     work: AtomicUsize,
     findings: Mutex<Vec<Finding>>,
+}
+
+/// What is made of a build and its layout only once something asks for it.
+#[derive(Default)]
+struct Extras {
+    describing: OnceLock<Result<Executable, Error>>,
+    marking: OnceLock<Result<Executable, Error>>,
+    ending: OnceLock<Result<Executable, Error>>,
+    tracing: OnceLock<Program>,
 }
 
 enum Finding {
@@ -60,22 +66,8 @@ impl Native {
     pub unsafe fn compile(request: &Request, cases: &[&[Datum]]) -> Result<Self, Error> {
         let mut builder = Builder::new(request, Cases::new(cases));
         let (build, layout, code) = Self::wide(builder.build()?)?;
-        let (wide, survey, landmarks, describing, marking, ending, tracing, work, findings) = Default::default();
-        let mut native = Self {
-            builder,
-            build,
-            layout,
-            code,
-            wide,
-            survey,
-            landmarks,
-            describing,
-            marking,
-            ending,
-            tracing,
-            work,
-            findings,
-        };
+        let (wide, survey, landmarks, extras, work, findings) = Default::default();
+        let mut native = Self { builder, build, layout, code, wide, survey, landmarks, extras, work, findings };
         if !request.enables(crate::WIDE_KEYS) {
             native.work = (SMALL_MODEL + 1).into();
             native.rebuild()?;
@@ -91,7 +83,7 @@ impl Native {
 
     /// Builds the game anew after a solver's `Error::Rebuild`. Keys and [`Native::results`] may change.
     pub fn rebuild(&mut self) -> Result<(), Error> {
-        (self.describing, self.marking, self.ending, self.tracing) = Default::default();
+        self.extras = Extras::default();
         let is_large = self.wide.is_some() || *self.work.get_mut() > SMALL_MODEL;
         let packed = self.wide.take().map(|(layout, code)| {
             self.code = code;
@@ -139,6 +131,17 @@ impl Native {
         self.survey = survey;
         self.wide = Some((std::mem::replace(&mut self.layout, layout), std::mem::replace(&mut self.code, code)));
         Ok(())
+    }
+
+    /// The code that describes, marks or ends.
+    #[inline]
+    pub(crate) fn variant(&self, variant: Variant) -> &Result<Executable, Error> {
+        let code = match variant {
+            Variant::Marking => &self.extras.marking,
+            Variant::Ending => &self.extras.ending,
+            _ => &self.extras.describing,
+        };
+        code.get_or_init(|| Executable::new(&self.build, &self.layout, variant))
     }
 
     pub fn results(&self) -> Results {
@@ -245,14 +248,14 @@ impl Game for Native {
         if self.wide.is_none() || self.layout.words > 1 || self.build.machine.columns > 1 {
             return None;
         }
-        let program = self.tracing.get_or_init(|| Program::new(&self.build, &self.layout));
+        let program = self.extras.tracing.get_or_init(|| Program::new(&self.build, &self.layout));
         strands::trace(program, &self.layout, &mut context.registers, state, along, out)
     }
 
     #[inline(always)]
     fn best_ending(&self, context: &mut Box<Context>, state: &[u64]) -> Option<Ending> {
         self.wide.as_ref()?;
-        let code = self.ending.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Ending));
+        let code = self.variant(Variant::Ending);
         let status = self.short_cut(code.as_ref().ok()?, context, state);
         let (score, options) = (context.detail as i64, context.endings);
         let is_choice = [Node::Max, Node::Min].map(|node| Status(node as u64)).contains(&status);
@@ -269,7 +272,7 @@ impl Game for Native {
         if self.wide.is_none() || self.layout.words > 1 || !seen.len().is_power_of_two() {
             return Ok(false);
         }
-        let Ok(code) = self.marking.get_or_init(|| Executable::new(&self.build, &self.layout, Variant::Marking)) else {
+        let Ok(code) = self.variant(Variant::Marking) else {
             return Ok(false);
         };
         (context.known, context.known_len) = (known.0.as_ptr(), known.0.len().min(1 << ROOMY_BITS));
