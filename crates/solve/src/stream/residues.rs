@@ -3,10 +3,10 @@
 use dashu_int::UBig;
 use foregone_exact::{Modulus, residue};
 
-use super::backward::{Term, Valuer};
+use super::backward::{Target, Term, Valuer};
 use super::forward::{Flow, light_weights, pour_each};
 use super::{Found, Handles};
-use crate::{Game, Kind, Line, Node, Number, Quantity, Value};
+use crate::{Budget, Game, Kind, Line, Node, Number, Quantity, Value};
 
 /// The fewest and the most inverses that are cached.
 const CACHED: (usize, usize) = (1 << 8, 1 << 18);
@@ -23,6 +23,8 @@ pub(super) struct Residues<'g, G> {
     inverses: Vec<(u64, u64)>,
     misses: usize,
     handles: Handles<Option<u64>>,
+    /// The value of the last node that came straight back to itself.
+    looping: Option<u32>,
 }
 
 impl<G> Clone for Residues<'_, G> {
@@ -44,6 +46,7 @@ impl<'g, G: Game> Residues<'g, G> {
             inverses,
             misses: 0,
             handles: Handles::new(),
+            looping: None,
         }
     }
 
@@ -94,6 +97,23 @@ impl<'g, G: Game> Residues<'g, G> {
         Some(self.modulus.mul(mass, inverse))
     }
 
+    /// The value of a node. An option without one comes straight back, and so adds only its reward.
+    #[inline(always)]
+    fn mean(&mut self, kind: Node, options: impl Iterator<Item = (Term, Option<u32>)>) -> Option<u32> {
+        let (mut sum, mut total) = (0, 0);
+        for (term, later) in options {
+            let mut value = u64::from(later.unwrap_or(0));
+            if term.reward != Number::ZERO {
+                let is_plain = !self.is_count || term.ends;
+                value = self.modulus.add(value, self.residue(term.reward).filter(|_| is_plain)?);
+            }
+            let (product, weight) =
+                (self.product(term.weight, value)?, self.product(term.weight, later.is_some().into())?);
+            (sum, total) = (self.add(sum, product), self.add(total, weight));
+        }
+        Some(self.divide(sum, kind, total)? as u32)
+    }
+
     #[inline(never)]
     fn invert(&mut self, total: u64) -> Option<u64> {
         self.misses += 1;
@@ -114,17 +134,19 @@ impl<G: Game> Valuer for Residues<'_, G> {
 
     #[inline(always)]
     fn value(&mut self, kind: Node, options: impl Iterator<Item = (Term, u32)>) -> Option<u32> {
-        let (mut sum, mut total) = (0, 0);
-        for (term, later) in options {
-            let mut value = u64::from(later);
-            if term.reward != Number::ZERO {
-                let is_plain = !self.is_count || term.ends;
-                value = self.modulus.add(value, self.residue(term.reward).filter(|_| is_plain)?);
-            }
-            let (product, weight) = (self.product(term.weight, value)?, self.product(term.weight, 1)?);
-            (sum, total) = (self.add(sum, product), self.add(total, weight));
-        }
-        Some(self.divide(sum, kind, total)? as u32)
+        self.mean(kind, options.map(|(term, later)| (term, Some(later))))
+    }
+
+    fn defer(&mut self, kind: Node, options: impl Iterator<Item = (Term, Target<u32>)>) {
+        let mut leaves = false;
+        let options =
+            options.map(|(term, target)| (term, if let Target::Valued(later) = target { Some(later) } else { None }));
+        let mean = self.mean(kind, options.inspect(|option| leaves |= option.1.is_some()));
+        self.looping = mean.filter(|_| leaves && kind == Node::Chance);
+    }
+
+    fn close(&mut self, _: usize, _: &[u32], values: &mut Vec<u32>, _: &Budget) -> Option<()> {
+        self.looping.map(|value| values.push(value))
     }
 
     fn found(&self, value: u32) -> Option<Found> {

@@ -35,7 +35,8 @@ pub(super) trait Valuer: Clone + Send {
     /// Of the end of a play.
     const END: Self::Value;
 
-    /// Whether it can close a component whose cycles all pass through its first state.
+    /// Whether it can close a component whose cycles all pass through its first state. If not, it is given none
+    /// of more than one state.
     const CYCLES: bool = false;
 
     /// The value of a node whose options are all valued.

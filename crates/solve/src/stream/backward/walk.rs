@@ -289,10 +289,11 @@ impl<'a, G: Game, const NARROW: bool> Walk<'a, G, NARROW> {
 
 impl Frame {
     /// Notes that an option leads back to the open visit `hub`. Cycles through two of them are beyond this pass.
+    /// Unless it `may_cycle`, so are all but an edge from a state to itself.
     #[inline(always)]
     fn lead_to(&mut self, hub: u32, may_cycle: bool) -> Result<(), Exit> {
         let before = std::mem::replace(&mut self.hub, hub);
-        if (before == hub) | (before == NONE) & may_cycle { Ok(()) } else { Err(Exit::Unusual) }
+        if (before == hub) | (before == NONE) & (may_cycle | (hub == self.visit)) { Ok(()) } else { Err(Exit::Unusual) }
     }
 }
 
