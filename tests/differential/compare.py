@@ -11,7 +11,7 @@ from random import Random
 from . import replay, rounds
 from .generate import FEATURES, KINDS, ROUNDS, Program, generate
 
-SECONDS = 8
+SECONDS = 30
 
 
 def encode(value, modulus=None):
@@ -42,10 +42,9 @@ def agrees(found, wanted, approximately):
 
 def expected_line(program, arguments):
     if program.kind == "impartial":
-        nimber, wins_misere = replay.impartial(program.source, arguments)
-        if "--misere" in program.options:
-            return {"winner": "first" if wins_misere else "second"}
-        return {"value": str(nimber), "winner": "first" if nimber else "second"}
+        misere = "--misere" in program.options
+        found = replay.impartial(program.source, arguments, misere)
+        return {"winner": "first" if found else "second"} | ({} if misere else {"value": str(found)})
     modulus = int(program.options[1]) if "--mod" in program.options else None
     if program.kind in ROUNDS:
         oracle = rounds.descent if program.kind == "descent" else rounds.cycle

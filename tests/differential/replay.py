@@ -265,8 +265,8 @@ def weighted_sum(results):
     return sum(result * mass for result, mass in results.items())
 
 
-def impartial(source, arguments):
-    """The nimber, and whether the first player wins under the misere rule."""
+def impartial(source, arguments, misere):
+    """The nimber, or whether the first player wins under the misere rule."""
 
     @functools.cache
     def nimber(part):
@@ -284,4 +284,4 @@ def impartial(source, arguments):
 
     run, parameters = start_case(source, arguments)
     games = run.play([], parameters)
-    return total(games), wins_misere(games)
+    return wins_misere(games) if misere else total(games)
