@@ -128,7 +128,9 @@ DATA: Templates = {
     },
     "function": {
         "function": ["(lambda v: v + <@int>)", "adder(<int>)", "(<function> if <bool> else <function>)"],
-        "int": ["(<function>)(<int>)", "sum(map(<function>, range(2)))"],
+        "int": [
+            "(<function>)(<int>)", "sum(map(<function>, range(2)))", "len(list(zip(filter(<function>, (1, 2)))))",
+        ],
         "statement": [
             "<+function> = <function>",
             "def <+function>(v):\n    nonlocal total\n    total += v\n    return v % 3",

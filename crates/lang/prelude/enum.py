@@ -116,6 +116,24 @@ class _IntegerValued(_Valued):
     __mod__ = _operator(lambda a, b: a % b)
     __floordiv__ = _operator(lambda a, b: a // b)
     __truediv__ = _operator(lambda a, b: a / b)
+    __pow__ = _operator(lambda a, b: a**b)
+    __lshift__ = _operator(lambda a, b: a << b)
+    __rshift__ = _operator(lambda a, b: a >> b)
+    __rmod__ = _operator(lambda a, b: b % a)
+    __rfloordiv__ = _operator(lambda a, b: b // a)
+    __rtruediv__ = _operator(lambda a, b: b / a)
+    __rpow__ = _operator(lambda a, b: b**a)
+    __rlshift__ = _operator(lambda a, b: b << a)
+    __rrshift__ = _operator(lambda a, b: b >> a)
+    __and__ = __rand__ = _operator(lambda a, b: a & b)
+    __or__ = __ror__ = _operator(lambda a, b: a | b)
+    __xor__ = __rxor__ = _operator(lambda a, b: a ^ b)
+
+    def __invert__(self):
+        return ~self.value
+
+    def __abs__(self):
+        return abs(self.value)
 
     def __neg__(self):
         return -self.value
@@ -123,7 +141,7 @@ class _IntegerValued(_Valued):
     def __index__(self):
         return self.value
 
-    __int__ = __float__ = __index__
+    __int__ = __float__ = __pos__ = __index__
 
 
 class _StringValued(_Valued):

@@ -1,4 +1,5 @@
 """What the differential test and the fuzzers have found, made small."""
+import enum
 import functools
 import math
 import random
@@ -91,3 +92,33 @@ def through_descriptors_and_operators(runs=10):
 
 def a_sum_holds_numbers(runs=10):
     return sum(size(random.choice(["ab", 5])) for _ in range(runs)) / runs
+
+
+class Level(enum.IntEnum):
+    LOW = 1
+    HIGH = 2
+
+
+def operators_of_an_int_enum():
+    level = random.choice(list(Level))
+    return ~level + (1 << level) + (level & 2) + 7 % level + abs(level)
+
+
+def lazy_calls_in_output():
+    seen = []
+
+    def note(v):
+        seen.append(v)
+        return v
+
+    def notes():
+        yield note(4)
+
+    print(sum(map(note, range(random.randint(1, 2)))))
+    print(list(enumerate(notes())))
+    later = filter(note, (5, 6))
+    print(len(list(later)))
+    print(list(map(seen.append, (7, 8))))
+    rest = iter((0, 0, 10))
+    print(list(zip((1, 2), rest)))
+    return len(seen) + next(rest)

@@ -34,6 +34,9 @@ const SHALLOW: &str = "append appendleft choice choices clear enumerate extend g
     list pop popleft range reverse reversed sample shuffle tuple values zip";
 /// These do no more with objects than compare or hash them.
 const COMPARES: &str = "Counter count discard frozenset index max min remove set sort sorted";
+/// These do their work only as their result is used up.
+const LAZY: &str = "accumulate chain compress cycle dropwhile enumerate filter filterfalse from_iterable groupby islice \
+    iter map pairwise starmap takewhile zip zip_longest";
 const WRAPS: &str =
     "abstractmethod cache cached_property classmethod dataclass impartial property staticmethod total_ordering unique";
 const GENERATORS: &str = "Generator Random RandomState SystemRandom default_rng";
@@ -137,7 +140,12 @@ impl Analysis<'_> {
             let values = Argument::of(if name == "partial" { passed.clone() } else { items.clone() });
             for &callee in &callables {
                 match self.flow.object(callee).clone() {
-                    Object::Method(receiver, _) => results.extend(self.items(node, &[receiver].into())),
+                    Object::Method(receiver, method) => {
+                        results.extend(self.items(node, &[receiver].into()));
+                        if among(CHANGES, &method) {
+                            self.change(node, &method, &[receiver].into(), &items, &items);
+                        }
+                    }
                     Object::Class(_) if !among("map defaultdict", name) => {}
                     _ => results.extend(self.call(node, callee, &[values.clone(), values.clone(), values.clone()])),
                 }
@@ -168,6 +176,11 @@ impl Analysis<'_> {
         }
         let mut result: Objects =
             passed.iter().copied().filter(|&it| matches!(self.flow.object(it), Object::Foreign { .. })).collect();
+        let acts = |event: &Event| matches!(event, Event::Call(_) | Event::Draw | Event::Write(_));
+        if among("chain cycle islice iter", name) || (among(LAZY, name) && self.flow.events(node).iter().any(acts)) {
+            // Whatever uses it up must not be sliced away.
+            result.extend(self.one(Object::Generator(node.id)));
+        }
         let several = arguments.iter().any(|argument| argument.keyword().is_some_and(|name| among("size axis", name)));
         match name {
             _ if among(NUMBERS, name) && !several => {}
