@@ -150,7 +150,7 @@ def _defers() -> bool:
     """Entries that a loop draws may be left until their list is read."""
 
 def _new_or_stand_in(cls: type, stand_in: type, /) -> Any: ...
-def _lazy_draw(member: type, deferred: type, /) -> Any:
+def _lazy_draw(member: type | None, deferred: type | None, /) -> Any:
     """An instance of one of them, or `None` if this draw must be real."""
 
 def _stand_in_like(cls: type, other: Any, /) -> Any:

@@ -63,7 +63,10 @@ class _Hashed:
             return -1
         mask = _len(slots) - 1
         slot = (code * 2_654_435_761 & 0xFFFF_FFFF) * _len(slots) >> 32
-        while _get(slots, slot) and not _get(keys, _get(slots, slot) - 1) == key:
+        # The compiler would watch a `while` loop for being endless.
+        for _ in _count(0, mask, 1, 0):
+            if not _get(slots, slot) or _get(keys, _get(slots, slot) - 1) == key:
+                break
             slot = slot + 1 & mask
         return slot
 

@@ -78,6 +78,8 @@ def _each_bit(bits):
 
 
 def _as_set(items):
+    if _stands_in(items):
+        return set(items)
     return items if isinstance(items, _Set) else _filled(set, items)
 
 
@@ -189,12 +191,16 @@ class _Set:
         return len(self) < len(other) and self <= other if isinstance(other, _Set) else NotImplemented
 
     def __eq__(self, other):
+        if _stands_in(other):
+            return other.__eq__(self)
         return len(self) == len(other) and self <= other if isinstance(other, _Set) else NotImplemented
 
     def __or__(self, other):
         return self.union(other) if isinstance(other, _Set) else NotImplemented
 
     def __and__(self, other):
+        if _stands_in(other):
+            return other.__and__(self)
         return self._filtered(other, True) if isinstance(other, _Set) else NotImplemented
 
     def __sub__(self, other):

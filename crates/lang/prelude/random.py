@@ -16,6 +16,7 @@ from _engine import (
     _type,
 )
 from _numbers import _as_index
+from _samples import _lazy_sample
 from _stand_ins import _Deferred, _Drawn
 from _uniform import _uniform
 
@@ -90,7 +91,8 @@ def sample(population, k, *, counts=None):
     if counts is not None:
         population = [item for item, count in zip(population, counts, strict=True) for _ in range(count)]
     _check(0 <= k <= len(population), "ValueError", "the sample is negative or larger than the population")
-    return _shuffled(population, k)
+    lazy = _lazy_sample(population, k)
+    return _shuffled(population, k) if lazy is None else lazy
 
 
 def binomialvariate(n=1, p=0.5):

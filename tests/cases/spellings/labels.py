@@ -41,3 +41,12 @@ def shared_in_a_dict(people=23):
 def shared_by_a_counter(people=23):
     birthdays = [random.randint(1, 365) for _ in range(people)]
     return any(count > 1 for count in Counter(birthdays).values())
+
+
+def three_right_of_six():
+    drawn = set(random.sample(range(1, 50), 6))
+    return len(drawn & set(random.sample(range(1, 50), 6))) == 3
+
+
+def three_right_of_a_fixed_six():
+    return len({3, 11, 19, 27, 35, 43}.intersection(random.sample(range(1, 50), 6))) == 3

@@ -262,8 +262,7 @@ impl<'a> Machine<'a> {
             ("_simulating", []) => Val::bool(self.settings.simulating),
             ("_model_kind", []) => self.string(self.settings.kind.name()),
             ("_enabled", [reduction]) => {
-                let reduction = self.fixed_text(reduction)?;
-                Val::bool(!self.settings.without.contains(&reduction))
+                self.fixed_text(reduction).map(|name| Val::bool(self.settings.enables(name)))?
             }
             ("_count", [start, stop, step, most @ ..]) => {
                 [start, stop].into_iter().try_for_each(|end| self.expect(end, Tags::WORD))?;

@@ -65,8 +65,8 @@ pub struct Settings<'a> {
 }
 
 impl Settings<'_> {
-    /// Whether a reduction by stand-ins may be tried.
-    fn tries(&self, reduction: &str) -> bool {
+    /// A simulation has no states to reduce.
+    fn enables(&self, reduction: &str) -> bool {
         !self.simulating && !self.without.contains(&reduction)
     }
 }

@@ -38,7 +38,7 @@ impl Machine<'_> {
     pub(super) fn suggest_stand_ins(&mut self) -> bool {
         let Observations { grown, altered, carried, filled, keyed } = std::mem::take(&mut self.observations);
         let settings = self.settings;
-        let enabled = |reduction| settings.tries(reduction);
+        let enabled = |reduction| settings.enables(reduction);
         // The lists of a stand-in get none themselves.
         let lists = enabled("histories") && self.lessons.learn(Lesson::HistoriesTried);
         let dicts = enabled("dicts");
@@ -54,7 +54,7 @@ impl Machine<'_> {
     }
 
     fn suggest_labels(&mut self, origins: impl IntoIterator<Item = Origin>) {
-        if self.settings.tries("labels") && self.settings.kind == foregone_lang::Kind::Chance {
+        if self.settings.enables("labels") && self.settings.kind == foregone_lang::Kind::Chance {
             self.observations.filled.extend(origins);
         }
     }
@@ -155,15 +155,11 @@ impl Machine<'_> {
             }
             ("_lazy_draw", [member, deferred]) => {
                 let ways = [(Lesson::DeferredDraws, deferred, 1), (Lesson::LazyDraws, member, 0)];
-                let mut ways = ways
-                    .into_iter()
-                    .filter(|&(lesson, ..)| self.lessons.has(lesson))
-                    .map(|(_, class, way)| (class, self.line().then(way)));
-                match ways
-                    .find(|&(_, origin)| !self.lessons.has(Lesson::Refuted(origin)))
-                    .and_then(|(class, origin)| Some((self.as_class(class)?, origin)))
-                {
-                    Some((class, origin)) => self.stand_in(origin, class)?,
+                let is_open = |lesson, origin| self.lessons.has(lesson) && !self.lessons.has(Lesson::Refuted(origin));
+                let way = ways.into_iter().map(|(lesson, class, way)| (lesson, class, self.line().then(way)));
+                let mut open = way.filter(|&(lesson, _, origin)| is_open(lesson, origin));
+                match open.find_map(|(_, class, origin)| Some((origin, self.as_class(class)?))) {
+                    Some((origin, class)) => self.stand_in(origin, class)?,
                     None => Val::NONE,
                 }
             }
