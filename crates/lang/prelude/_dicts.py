@@ -252,7 +252,3 @@ class _Values(_View):
 class _Items(_SetView):
     def __iter__(self):
         return self._owner._pairs()
-
-
-# The compiler makes dicts for arguments and for `**keywords`.
-_rt_dict = dict

@@ -303,7 +303,3 @@ class set(_Set):
 
     def symmetric_difference_update(self, other):
         self._become(self.symmetric_difference(other))
-
-
-# The compiler makes sets for arguments.
-_rt_set = set

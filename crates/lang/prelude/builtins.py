@@ -1,7 +1,7 @@
 """Python's built-ins, gathered from the modules that define them. The compiler itself calls the `_rt_` functions."""
 
 from _chance import _rt_look
-from _dicts import _rt_dict, dict
+from _dicts import dict
 from _engine import _new
 from _exceptions import *
 from _exceptions import _rt_raise
@@ -26,7 +26,7 @@ from _operators import (
 )
 from _ranges import range
 from _results import _result
-from _sets import _rt_set, frozenset, set
+from _sets import frozenset, set
 from _sorting import sorted
 from _stand_ins import _rt_history
 from _strings import *

@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::Span;
 use crate::advice::among;
-use crate::flow::{Effects, Event, Object, Place};
+use crate::flow::{Effects, Object, Place};
 use crate::study::Study;
-use crate::tree::{FunctionRef, Home, Kind, Node, Var};
+use crate::tree::{Collection, FunctionRef, Home, Kind, Node, Scope, Var};
 
 /// What holds for the whole play.
 struct Facts {
@@ -79,21 +80,14 @@ impl Study {
     }
 
     fn facts(&self, top: &Node, nodes: &[&Node]) -> Facts {
-        let mut bindings = FxHashMap::<Var, usize>::default();
-        nodes.iter().flat_map(|node| node.binds()).for_each(|var| *bindings.entry(var).or_default() += 1);
-        let steady = top.parts.iter().filter(|statement| statement.kind == Kind::Assign).flat_map(Node::binds);
-        let steady = steady.filter(|var| bindings[var] == 1 && matches!(self.tree[*var].home, Home::Module(_)));
+        let mut writes = FxHashMap::<Place, usize>::default();
+        nodes.iter().flat_map(|node| self.flow.writes(node)).for_each(|place| *writes.entry(place).or_default() += 1);
+        let bound = top.parts.iter().filter(|statement| statement.kind == Kind::Assign).flat_map(Node::binds);
+        let is_steady =
+            |&var: &Var| writes[&Place::Variable(var)] == 1 && matches!(self.tree[var].home, Home::Module(_));
+        let steady = bound.filter(is_steady).collect();
         let is_shared = |object| matches!(self.flow.object(object), Object::Class(_) | Object::Module(_));
-        let assigned = nodes.iter().flat_map(|node| self.flow.events(node)).filter_map(|event| match event {
-            Event::Write(place) if place.object().is_some_and(is_shared) => Some(place.clone()),
-            _ => None,
-        });
-        let assigned: BTreeSet<_> = assigned.collect();
-        let written = |var: &Var| {
-            let mut events = nodes.iter().flat_map(|node| self.flow.events(node));
-            events.any(|event| *event == Event::Write(Place::Variable(*var)))
-        };
-        Facts { steady: steady.filter(|var| !written(var)).collect(), assigned }
+        Facts { steady, assigned: writes.into_keys().filter(|place| place.object().is_some_and(is_shared)).collect() }
     }
 
     /// `code`, which is the body of `function` or else the top, with its loops rewritten.
@@ -111,7 +105,7 @@ impl Study {
 
     fn defer_within(&mut self, node: &mut Node, function: Option<FunctionRef>, unbound: &BTreeSet<Var>, facts: &Facts) {
         match (&node.kind, &mut node.parts[..]) {
-            (Kind::Collect(collection, _), _) if *collection != crate::tree::Collection::List => return,
+            (Kind::Collect(collection, _), _) if *collection != Collection::List => return,
             (Kind::For | Kind::While, [.., body, _]) => {
                 let round = self.round(body, facts).filter(|it| it.effects.exposure.exposed.is_disjoint(unbound));
                 if let Some(round) = round {
@@ -167,7 +161,7 @@ impl Study {
 
     fn deferred(&mut self, body: &Node, round: Round, function: Option<FunctionRef>, facts: &Facts) -> Node {
         let Round { mut addition, effects, own } = round;
-        let (span, scope) = (body.span, function.map_or(crate::tree::Scope::TOP, |function| self.tree[function].scope));
+        let (span, scope) = (body.span, function.map_or(Scope::TOP, |function| self.tree[function].scope));
         let [entry, place] = [(); 2].map(|()| self.tree.new_variable(None, Home::Local(scope)));
         let (steady, passed): (Vec<Var>, Vec<Var>) =
             effects.exposure.exposed.iter().partition(|var| facts.steady.contains(var));
@@ -184,7 +178,7 @@ impl Study {
 
         let tuple = |vars: &[Var]| Kind::Tuple.with(vars.iter().map(|var| var.at(span)).collect::<Vec<_>>(), span);
         // The compiler knows a draw by where its text starts, and no draw starts at the end of the body.
-        let end = crate::Span { start: span.end, ..span };
+        let end = Span { start: span.end, ..span };
         let defer = self.tree.library("_stand_ins", "_defer", end);
         let ask = place.assign(defer.call([entry.at(span), again, tuple(&passed), tuple(&steady)]));
         // What the round worked out has nothing to do with the new entry, so any use of it must refute that.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Play, constants};
 use crate::Error;
 use crate::bytecode::Passing;
-use crate::flow::{Effects, Object, Place};
+use crate::flow::{Effects, Place};
 use crate::script::TrialLoop;
 use crate::slice::Policy;
 use crate::study::Study;
@@ -25,10 +25,7 @@ impl Study {
                 continue;
             };
             let written = assign.parts[1].all().filter_map(Node::function);
-            let imported = self
-                .flow
-                .values(&assign.parts[1])
-                .filter_map(|it| if let Object::Function(id) = self.flow.object(it) { Some(*id) } else { None });
+            let imported = self.flow.functions(self.flow.values(&assign.parts[1]));
             found.extend(
                 written.chain(imported).find(|&id| &*self.tree[id].name == self.tree.name(var)).map(|id| (var, id)),
             );

@@ -2,7 +2,7 @@
 
 use crate::advice::among;
 use crate::bytecode::Name;
-use crate::flow::{Event, Object, Place};
+use crate::flow::{Event, Place};
 use crate::study::Study;
 use crate::tree::{self, Home, Node};
 use crate::{Error, Fault, Kind, Span};
@@ -83,18 +83,14 @@ impl Study {
         })
     }
 
-    /// A play does not remember results, which is the same only for a function that draws and changes nothing.
+    /// A play remembers only some results, which makes no difference only for a function that draws and changes nothing.
     fn check_caches(&self, nodes: &[&Node]) -> Result<(), Error> {
         for call in nodes.iter().filter(|node| node.kind == tree::Kind::Call) {
             let decorator = call.parts[0]
                 .all()
                 .any(|it| self.tree.library_name(it).is_some_and(|name| among("cache lru_cache", name)));
             for argument in call.parts[1..].iter().filter(|_| decorator) {
-                let functions = self
-                    .flow
-                    .values(argument)
-                    .filter_map(|it| if let Object::Function(id) = self.flow.object(it) { Some(*id) } else { None });
-                for function in functions {
+                for function in self.flow.functions(self.flow.values(argument)) {
                     let effects = self.effects(&self.tree[function].body);
                     let outer = |place: &Place| matches!(place, &Place::Variable(var) if matches!(self.tree[var].home, Home::Module(_)));
                     if self.branches(&effects) || effects.writes.iter().any(outer) {
@@ -111,11 +107,8 @@ impl Study {
 
     /// The variables that are assigned a draw, or something from a shuffled list.
     fn drawn_variables(&self, nodes: &[&Node]) -> Vec<Name> {
-        let draws = nodes.iter().map(|node| self.flow.events(node)).filter(|events| events.contains(&Event::Draw));
-        let shuffled: Vec<&Place> = draws
-            .flatten()
-            .filter_map(|event| if let Event::Write(place) = event { Some(place) } else { None })
-            .collect();
+        let draws = nodes.iter().filter(|node| self.flow.events(node).contains(&Event::Draw));
+        let shuffled: Vec<Place> = draws.flat_map(|node| self.flow.writes(node)).collect();
         let mut found = Vec::new();
         for node in nodes {
             let (target, value) = match (&node.kind, &node.parts[..], node.method_call()) {

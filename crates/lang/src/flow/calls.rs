@@ -144,10 +144,7 @@ impl Analysis<'_> {
 
     /// The model's functions that an instance has under this name.
     pub(super) fn methods(&self, instance: Obj, name: &Name) -> Vec<FunctionRef> {
-        self.class_values(instance, name)
-            .into_iter()
-            .filter_map(|value| if let Object::Function(id) = self.flow.object(value) { Some(*id) } else { None })
-            .collect()
+        self.flow.functions(self.class_values(instance, name)).collect()
     }
 
     /// Calls the `wanted` double-underscore methods of the operands, with all the operands as their arguments.

@@ -295,7 +295,7 @@ impl Analysis<'_> {
         for &operand in operands {
             match self.flow.object(operand) {
                 Object::Foreign { .. } => result.extend([operand]),
-                Object::Text | Object::Given(_) if !compares && node.kind != Kind::Index => result.extend([operand]),
+                Object::Given(_) if !compares && node.kind != Kind::Index => result.extend([operand]),
                 Object::Text if !compares => result.extend([operand]),
                 object if object.is_container() && !compares => {
                     let (made, items) = (self.number(Object::Made(node.id, 0)), self.items(node, &[operand].into()));

@@ -169,6 +169,31 @@ impl Flow {
         self.events.get(&node.id).map_or(&[], Vec::as_slice)
     }
 
+    /// The places that the node itself reads, a variable included.
+    pub fn reads(&self, node: &Node) -> impl Iterator<Item = Place> + use<'_> {
+        let places = self.events(node).iter();
+        let places = places.filter_map(|event| if let Event::Read(place) = event { Some(place.clone()) } else { None });
+        places.chain(node.variable().map(Place::Variable))
+    }
+
+    /// The places that the node itself writes, the variables that it binds included.
+    pub fn writes(&self, node: &Node) -> impl Iterator<Item = Place> + use<'_> {
+        let places = self.events(node).iter();
+        let places =
+            places.filter_map(|event| if let Event::Write(place) = event { Some(place.clone()) } else { None });
+        places.chain(node.binds().into_iter().map(Place::Variable))
+    }
+
+    /// The parameters that the node is an argument for.
+    pub fn parameters(&self, node: &Node) -> impl Iterator<Item = Var> + use<'_> {
+        self.events(node).iter().filter_map(|event| if let Event::Pass(var) = event { Some(*var) } else { None })
+    }
+
+    /// The model's functions among the objects.
+    pub fn functions(&self, objects: impl IntoIterator<Item = Obj>) -> impl Iterator<Item = FunctionRef> {
+        objects.into_iter().filter_map(|it| if let Object::Function(id) = self.object(it) { Some(*id) } else { None })
+    }
+
     pub fn held(&self, place: &Place) -> impl Iterator<Item = Obj> + use<'_> {
         self.slots.get(&Slot::Place(place.clone())).into_iter().flatten().copied()
     }
@@ -201,7 +226,7 @@ impl Flow {
     /// Records a call that was not in the source: of `function`, through whatever its decorators made of it.
     pub fn note_call(&mut self, tree: &Tree, call: &Node, function: FunctionRef) {
         let held = call.parts[0].variable().into_iter().flat_map(|var| self.held(&Place::Variable(var)));
-        let wrappers = held.filter_map(|it| if let Object::Function(id) = self.object(it) { Some(*id) } else { None });
+        let wrappers = self.functions(held);
         let wrappers: Vec<_> = wrappers.filter(|&wrapper| tree[wrapper].name != tree[function].name).collect();
         self.events.insert(call.id, wrappers.into_iter().chain([function]).map(Event::Call).collect());
     }

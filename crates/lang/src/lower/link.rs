@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Datum;
 use crate::advice::among;
-use crate::bytecode::{Compare, ModuleId, Name};
-use crate::syntax::{Tree, prelude};
-use crate::tree::{Class, Collection, FunctionRef, Home, Kind, Node, Var};
+use crate::bytecode::{Compare, ModuleId, Name, Passing};
+use crate::syntax::{Module, Tree, prelude};
+use crate::tree::{Class, Collection, Function, FunctionRef, Home, Kind, Node, Var};
+use crate::{Datum, Span};
 
 /// The classes that the evaluator looks up in `builtins`, apart from those whose names end in `Error`.
 const ALWAYS: &str =
     "object type int bool float str tuple list range NoneType function generator BaseException Exception StopIteration";
+/// The stand-in for a list, which only code that makes lists of its own can use.
+const HISTORY: &str = "_rt_history";
 
 #[derive(Default)]
 pub struct Reached {
@@ -57,9 +59,15 @@ pub fn link(tree: &mut Tree, roots: &[FunctionRef]) -> Reached {
     let (reached, converted, variables, compared, attributes, waiting, modules, pending) = Default::default();
     let mut linker = Linker { tree, reached, converted, variables, compared, attributes, waiting, modules, pending };
     for name in linker.tree.names(Tree::BUILTINS) {
-        if name.starts_with("_rt_") || name.ends_with("Error") || among(ALWAYS, &name) {
+        if name.starts_with("_rt_") && &*name != HISTORY || name.ends_with("Error") || among(ALWAYS, &name) {
             linker.member(Tree::BUILTINS, &name);
         }
+    }
+    // The compiler makes these for arguments. Otherwise it needs their methods only if the code does.
+    let has_arguments = roots.iter().any(|&root| !linker.tree[root].parameters.is_empty());
+    for name in ["dict", "set"] {
+        let class = linker.tree.library("builtins", name, Span::default());
+        if has_arguments { linker.visit(&class) } else { linker.compare_with(&class) }
     }
     roots.iter().for_each(|&root| linker.function(root));
     while let Some(pending) = linker.pending.pop() {
@@ -164,6 +172,11 @@ impl Linker<'_> {
     }
 
     fn visit(&mut self, node: &Node) {
+        let makes_list = matches!(node.kind, Kind::List | Kind::Collect(Collection::List, _))
+            || self.tree.library_name(node).is_some_and(|name| name == "list" || name == "sorted");
+        if makes_list && !is_built_in(&self.tree[ModuleId(node.span.file)]) {
+            self.member(Tree::BUILTINS, &HISTORY.into());
+        }
         match &node.kind {
             Kind::Variable(var) => self.variable(*var),
             Kind::Attribute(name) => self.attribute(name),
@@ -203,7 +216,20 @@ impl Linker<'_> {
     fn function(&mut self, function: FunctionRef) {
         if self.reached.functions.insert(function) {
             self.pending.push(Pending::Function(function));
+            if self.reads_keywords(function) {
+                self.member(Tree::BUILTINS, &"dict".into());
+            }
         }
+    }
+
+    /// Whether the function does more with its `**keywords` than to pass them on.
+    fn reads_keywords(&self, function: FunctionRef) -> bool {
+        let Function { parameters, body, .. } = &self.tree[function];
+        let Some(&(_, var)) = parameters.iter().find(|(it, _)| it.passing == Passing::Keywords) else { return false };
+        let passed =
+            body.all().filter(|node| node.kind == Kind::SpreadKeywords && node.parts[0].variable() == Some(var));
+        body.all().any(|node| node.function().is_some())
+            || body.all().filter(|node| node.variable() == Some(var)).count() > passed.count()
     }
 
     fn variable(&mut self, var: Var) {
@@ -233,13 +259,17 @@ impl Linker<'_> {
     }
 }
 
+/// Whether the module is `builtins`, or one of the private ones that it is made of.
+fn is_built_in(module: &Module) -> bool {
+    module.library && (&*module.name == "builtins" || module.name.starts_with('_'))
+}
+
 /// Statements that call nothing come first, so that those which do find every function and plain class defined.
 fn in_running_order(tree: &Tree, mut statements: Vec<Node>) -> Vec<Node> {
     statements.sort_by_cached_key(|statement| {
-        let module = &tree[ModuleId(statement.span.file)].name;
+        let module = &tree[ModuleId(statement.span.file)];
         let calls = statement.all().any(|node| node.kind == Kind::Call);
-        let public = &**module != "builtins" && !module.starts_with('_');
-        (calls, public, &**module != "builtins", statement.span.file, statement.span.start)
+        (calls, !is_built_in(module), &*module.name != "builtins", statement.span.file, statement.span.start)
     });
     let mut definers: FxHashMap<Var, Vec<usize>> = FxHashMap::default();
     for (index, statement) in statements.iter().enumerate() {

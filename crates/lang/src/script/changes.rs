@@ -108,10 +108,7 @@ impl Study {
 
     /// What the node itself writes.
     pub(super) fn written(&self, code: &TrialCode, node: &Node) -> Vec<Place> {
-        let events = self.flow.events(node).iter();
-        let places =
-            events.filter_map(|event| if let Event::Write(place) = event { Some(code.normal(place)) } else { None });
-        places.chain(node.binds().into_iter().map(Place::Variable)).collect()
+        self.flow.writes(node).map(|place| code.normal(&place)).collect()
     }
 
     /// The expression that makes an object.

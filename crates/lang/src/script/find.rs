@@ -143,7 +143,7 @@ impl Study {
             Some(*var) != own
                 && (exposed.contains(var) && effects.writes.contains(&Place::Variable(*var)) || holds_change(var))
         });
-        if (recorded.is_empty() && !emits) || (count.is_none() && shape::leaves(body)) {
+        if (recorded.is_empty() && !emits) || (count.is_none() && shape::exit(body).is_some()) {
             return None;
         }
         recorded.extend(exposed.iter().copied().filter(holds_change));
@@ -221,12 +221,7 @@ impl Study {
                 {
                     return true;
                 }
-                let passes = self
-                    .flow
-                    .events(node)
-                    .iter()
-                    .filter_map(|event| if let Event::Pass(var) = event { Some(*var) } else { None });
-                let mut new: Vec<_> = passes.filter(|_| carried(node)).collect();
+                let mut new: Vec<_> = self.flow.parameters(node).filter(|_| carried(node)).collect();
                 match node.kind {
                     Kind::Assign | Kind::For if !inside.contains(&node.id) && carried(&node.parts[1]) => {
                         new.extend(node.binds())

@@ -4,7 +4,7 @@ use super::TrialLoop;
 use super::sites::{self, Adds};
 use crate::advice::among;
 use crate::bytecode::Binary;
-use crate::flow::{Event, Place};
+use crate::flow::Place;
 use crate::study::Study;
 use crate::syntax::Tree;
 use crate::tree::{Collection, Home, Kind, Node, NodeId, Var};
@@ -130,9 +130,7 @@ impl Study {
         let writers = self
             .nodes_run(body, &effects)
             .filter(|node| !(matches!(node.kind, Kind::Update(_)) && node.parts[0].kind == Kind::Index));
-        let events = writers.flat_map(|node| self.flow.events(node));
-        let reshaped: Vec<_> =
-            events.filter_map(|event| if let Event::Write(place) = event { place.object() } else { None }).collect();
+        let reshaped: Vec<_> = writers.flat_map(|node| self.flow.writes(node)).filter_map(|it| it.object()).collect();
         body.rewrite(&mut |node| {
             let (Kind::For, Some(items)) = (&node.kind, node.parts.get_mut(1)) else { return };
             let dict = items.method_call().filter(|(_, name, _)| *name == "keys").map_or(&*items, |(dict, ..)| dict);

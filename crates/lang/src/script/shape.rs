@@ -3,7 +3,6 @@
 use super::sites;
 use crate::advice::among;
 use crate::bytecode::{Binary, Compare};
-use crate::flow::{Event, Place};
 use crate::study::Study;
 use crate::tree::{Kind, Node};
 
@@ -36,7 +35,7 @@ impl Study {
                 };
                 let mut body = body.clone();
                 let Some(position) = body.parts.iter().position(stops) else {
-                    return (!leaves(&body)).then_some(Shape { body, count: None, progress: None, target: None });
+                    return exit(&body).is_none().then_some(Shape { body, count: None, progress: None, target: None });
                 };
                 let stop = body.parts.remove(position);
                 body.parts.splice(position..position, stop.parts[2].parts.clone());
@@ -50,16 +49,8 @@ impl Study {
     /// A loop whose test compares something that grows by steps of one with something that stays.
     fn counted(&self, test: &Node, body: Node) -> Option<Shape> {
         let effects = self.effects(&body);
-        let changes = |side: &Node| {
-            side.running().any(|node| {
-                let read = self
-                    .flow
-                    .events(node)
-                    .iter()
-                    .filter_map(|event| if let Event::Read(place) = event { Some(place.clone()) } else { None });
-                read.chain(node.variable().map(Place::Variable)).any(|place| effects.writes.contains(&place))
-            })
-        };
+        let changes =
+            |side: &Node| side.running().flat_map(|node| self.flow.reads(node)).any(|it| effects.writes.contains(&it));
         let (progress, limit) = match (&test.kind, &test.parts[..]) {
             (Kind::Unary(_), [inner]) => return self.counted(inner, body),
             (Kind::Compare(op), [a, b]) if !matches!(op, Compare::In | Compare::Is) && changes(a) != changes(b) => {
@@ -125,11 +116,6 @@ impl Study {
             _ => None,
         }
     }
-}
-
-/// The body of a loop can end that loop.
-pub fn leaves(node: &Node) -> bool {
-    exit(node).is_some()
 }
 
 /// A `break` or `return` that ends the loop whose body this is.

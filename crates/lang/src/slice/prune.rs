@@ -116,9 +116,7 @@ impl Pruner<'_> {
     /// The statement writes only what nothing needs.
     fn is_idle(&self, node: &Node) -> bool {
         let events = self.study.flow.events(node);
-        let written =
-            events.iter().filter_map(|event| if let Event::Write(place) = event { Some(place.clone()) } else { None });
-        let written: Vec<_> = written.chain(node.binds().into_iter().map(Place::Variable)).collect();
+        let written: Vec<_> = self.study.flow.writes(node).collect();
         let foreign = || self.study.is_foreign(node) && !self.study.effects(node).draws;
         let text = || {
             node.parts.last().is_some_and(|value| {
@@ -159,13 +157,7 @@ impl Pruner<'_> {
     }
 
     fn note(&mut self, node: &Node) {
-        let read = self
-            .study
-            .flow
-            .events(node)
-            .iter()
-            .filter_map(|event| if let Event::Read(place) = event { Some(place.clone()) } else { None });
-        for place in read.chain(node.variable().map(Place::Variable)) {
+        for place in self.study.flow.reads(node) {
             self.needs.entry(place).or_insert_with(|| node.kind.clone().at(node.span));
         }
     }
@@ -182,11 +174,7 @@ impl Pruner<'_> {
 
     fn part(&mut self, parent: &Node, index: usize, part: &Node) -> Node {
         let flow = &self.study.flow;
-        let parameters: Vec<_> = flow
-            .events(part)
-            .iter()
-            .filter_map(|event| if let Event::Pass(var) = event { Some(*var) } else { None })
-            .collect();
+        let parameters: Vec<_> = flow.parameters(part).collect();
         let unused = !parameters.is_empty()
             && parameters.iter().all(|&var| !self.needs.contains_key(&Place::Variable(var)))
             && flow.values(&parent.parts[0]).all(|callee| {

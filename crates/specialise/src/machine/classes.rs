@@ -212,6 +212,6 @@ impl Machine<'_> {
 
     pub(super) fn dict(&mut self, keys: Vec<Val>, values: Vec<Val>) -> Flow<Val> {
         let fields = vec![("_keys", self.own_list(keys)?), ("_values", self.own_list(values)?), ("_finder", Val::NONE)];
-        self.library_instance("_rt_dict", fields)
+        self.library_instance("dict", fields)
     }
 }

@@ -53,7 +53,7 @@ impl Machine<'_> {
                     }
                 }
                 let fields = [("_bits", Val::int(bits)), ("_rest", self.own_list(rest)?), ("_plain", Val::bool(false))];
-                self.library_instance("_rt_set", fields.into())
+                self.library_instance("set", fields.into())
             }
             _ => {
                 let column: Vec<_> = data.iter().map(|datum| self.pool.scalar(datum).unwrap_or(Value::NONE)).collect();

@@ -51,7 +51,7 @@ impl Machine<'_> {
             // An argument may be an instance of a built-in class, and those are the first thing that `main` makes.
             if !is_bound
                 && self.state.frames.len() == 1
-                && self.builtin_class("_rt_dict").and(self.builtin_class("_rt_set")).is_some()
+                && self.builtin_class("dict").and(self.builtin_class("set")).is_some()
             {
                 self.bind_arguments();
                 is_bound = true;
