@@ -190,7 +190,7 @@ def start(source, constants):
     """The model with these module constants replaced."""
     tree, constants = Exact().visit(ast.parse(source)), dict(constants)
     for statement in tree.body:
-        if isinstance(statement, ast.Assign) and statement.targets[0].id in constants:
+        if isinstance(statement, ast.Assign) and getattr(statement.targets[0], "id", None) in constants:
             statement.value = ast.Constant(constants[statement.targets[0].id])
     return Run(compile(ast.fix_missing_locations(tree), "model.py", "exec"))
 

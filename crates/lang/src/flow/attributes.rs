@@ -1,6 +1,6 @@
 //! What an attribute of an instance, a class or a module may be.
 
-use super::{Analysis, Event, Obj, Object, Objects, Place, Slot};
+use super::{Analysis, Event, Nature, Obj, Object, Objects, Place, Slot};
 use crate::bytecode::Name;
 use crate::tree::{Home, Kind, Node, Role};
 
@@ -18,6 +18,7 @@ impl Analysis<'_> {
             }
             // An attribute of an attribute is not told apart, or there would be no end of them.
             Object::Foreign { .. } | Object::Method(..) => return [object].into(),
+            _ if &**name == "T" && self.natures.contains(&(object, Nature::Array)) => return [object].into(),
             Object::Instance(_, class) => (object, [class].into()),
             Object::Class(_) => (object, [object].into()),
             Object::Super(class, instance) => (instance, self.slot(&Slot::Bases(class))),

@@ -58,7 +58,7 @@ impl Analysis<'_> {
                 self.one(Object::Foreign { reports, draws: false })
             }
             // Such as a decorator that the library made, or a named tuple's class.
-            Object::Made(..) => self.call_unknown(node, arguments),
+            Object::Made(..) => self.call_made(node, callee, arguments),
             _ => Objects::new(),
         }
     }

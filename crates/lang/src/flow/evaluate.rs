@@ -1,6 +1,6 @@
 //! What each kind of node may give and do.
 
-use super::{Analysis, Event, Obj, Object, Objects, Place, Slot};
+use super::{Analysis, Event, Nature, Obj, Object, Objects, Place, Slot};
 use crate::bytecode::{Binary, Compare, Name, Unary};
 use crate::tree::{Collection, Kind, Node};
 use crate::{Datum, advice};
@@ -236,7 +236,13 @@ impl Analysis<'_> {
         let mut items = self.items(node, &(objects | &iterators));
         for &object in objects {
             items.extend(self.get(Place::Field(object, "keys".into())));
-            if matches!(self.flow.object(object), Object::Generator(_)) {
+            let is_used_up = match *self.flow.object(object) {
+                Object::Made(site, _) if self.natures.contains(&(object, Nature::Iterator)) => {
+                    node.all().all(|inner| inner.id != site)
+                }
+                ref other => matches!(other, Object::Generator(_)),
+            };
+            if is_used_up {
                 self.note(node, Event::Write(Place::Items(object)));
             }
         }
@@ -255,9 +261,16 @@ impl Analysis<'_> {
 
     fn index(&mut self, node: &Node, object: &Node, index: &Node) -> Objects {
         let (objects, keys) = (self.evaluate(object), self.evaluate(index));
-        self.read_deeply(node, &keys);
+        let arrays = self.those(&objects, Nature::Array);
+        self.read_deeply(node, &(&keys | &arrays));
+        self.those(&objects, Nature::DefaultDict).into_iter().for_each(|dict| self.note(node, Event::Touch(dict)));
+        let is_slice = |part: &Node| self.tree.library_call(part).is_some_and(|(name, _)| name == "slice");
+        if index.kind == Kind::Tuple && index.parts.iter().any(is_slice) && !arrays.is_empty() {
+            return &self.items(node, &objects) | &arrays;
+        }
         if self.tree.library_call(index).is_some_and(|(name, _)| name == "slice") {
-            return &self.special_methods(node, &objects, |name| name == "__getitem__") | &self.operate(node, &objects);
+            let part = &self.special_methods(node, &objects, |name| name == "__getitem__") | &arrays;
+            return &part | &self.operate(node, &(&objects - &arrays));
         }
         let item = |object| {
             let key = match (self.flow.object(object), index.constant()) {
@@ -305,6 +318,9 @@ impl Analysis<'_> {
                 _ => {}
             }
         }
+        if !self.those(operands, Nature::Array).is_empty() {
+            self.mark(node, &result, Nature::Array);
+        }
         result
     }
 
@@ -344,6 +360,12 @@ impl Analysis<'_> {
                     values = self.iterate(node, &values);
                 }
                 self.special_methods(node, &(&objects | &values), |name| name == "__setitem__");
+                for array in self.those(&objects, Nature::Array) {
+                    let rows = self.get(Place::Items(array)).into_iter();
+                    let rows: Vec<_> =
+                        rows.filter(|&row| matches!(self.flow.object(row), Object::Made(_, 1))).collect();
+                    rows.into_iter().for_each(|row| self.note(node, Event::Touch(row)));
+                }
                 for object in objects {
                     self.put_item(object, fixed_key(index), &values);
                     if !keys.is_empty() && !matches!(index.kind, Kind::Call) {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::calls::Argument;
 use super::evaluate::COMPARING;
-use super::{Analysis, Event, Obj, Object, Objects, Place};
+use super::{Analysis, Event, Nature, Obj, Object, Objects, Place};
 use crate::advice::among;
 use crate::tree::{Home, Node, Var};
 
@@ -34,11 +34,14 @@ const SHALLOW: &str = "append appendleft choice choices clear enumerate extend g
     list pop popleft range reverse reversed sample shuffle tuple values zip";
 /// These do no more with objects than compare or hash them.
 const COMPARES: &str = "Counter count discard frozenset index max min remove set sort sorted";
-/// These do their work only as their result is used up.
-const LAZY: &str = "accumulate chain compress cycle dropwhile enumerate filter filterfalse from_iterable groupby islice \
-    iter map pairwise starmap takewhile zip zip_longest";
 const WRAPS: &str =
     "abstractmethod cache cached_property classmethod dataclass impartial property staticmethod total_ordering unique";
+/// These do their work only as their result is used up.
+const ITERATORS: &str = "accumulate batched chain combinations combinations_with_replacement compress count cycle dropwhile \
+    enumerate filter filterfalse groupby islice iter map pairwise permutations product repeat reversed starmap takewhile zip \
+    zip_longest from_iterable";
+/// Of an array, these give one that shares its items.
+const VIEWS: &str = "asarray diagonal flip fliplr flipud ravel reshape transpose";
 const GENERATORS: &str = "Generator Random RandomState SystemRandom default_rng";
 
 impl Analysis<'_> {
@@ -64,6 +67,11 @@ impl Analysis<'_> {
                 self.put_item(field, None, &passed(arguments));
                 return [field].into();
             }
+            "partial" => {
+                let partial = self.number(Object::Made(node.id, 0));
+                self.put(Place::Field(partial, "func".into()), &first);
+                self.put(Place::Field(partial, "args".into()), &passed(arguments.get(1..).unwrap_or_default()));
+            }
             "type" => {
                 let class = |object| {
                     if let Object::Instance(_, class) = self.flow.object(object) { Some(*class) } else { None }
@@ -82,25 +90,61 @@ impl Analysis<'_> {
         }
         // These make a new array, where the methods of lists that have the same names change the list.
         let fresh = module.starts_with("numpy") && among("add append insert sort subtract", &name);
-        self.summarised(node, if fresh { "array" } else { &name }, arguments)
+        let name = match &*name {
+            _ if fresh => "array",
+            // Unlike the methods of that name, it gives no number.
+            "count" if &*module == "itertools" => "cycle",
+            name => name,
+        };
+        let result = self.summarised(node, name, arguments);
+        match name {
+            _ if module.starts_with("numpy") => return self.arrays(node, name, &first, result),
+            _ if among(ITERATORS, name) => self.mark(node, &result, Nature::Iterator),
+            "defaultdict" => self.mark(node, &result, Nature::DefaultDict),
+            _ => {}
+        }
+        result
+    }
+
+    /// Takes `result` for what numpy's function `name` makes of `first`.
+    fn arrays(&mut self, node: &Node, name: &str, first: &Objects, result: Objects) -> Objects {
+        if name != "tolist" {
+            self.mark(node, &result, Nature::Array);
+        }
+        if among(VIEWS, name) { &result | &self.those(first, Nature::Array) } else { result }
     }
 
     pub(super) fn call_method(&mut self, node: &Node, receiver: Obj, name: &str, arguments: &[Argument]) -> Objects {
-        match *self.flow.object(receiver) {
-            Object::Random => self.note(node, Event::Draw),
-            Object::Library(_) => {}
-            // `@name.setter`
-            Object::Function(_) => return [receiver].into_iter().chain(passed(arguments)).collect(),
-            _ if name == "copy" || name == "_replace" => {
-                return self.copies(node, &[receiver].into(), false, &mut FxHashMap::default());
+        let this = Objects::from([receiver]);
+        let is_array = self.natures.contains(&(receiver, Nature::Array));
+        let result = match *self.flow.object(receiver) {
+            Object::Random => {
+                self.note(node, Event::Draw);
+                self.summarised(node, name, arguments)
             }
-            _ => return self.summarised(node, name, &[&[Argument::of([receiver].into())], arguments].concat()),
-        }
-        self.summarised(node, name, arguments)
+            Object::Library(_) => self.summarised(node, name, arguments),
+            // `@name.setter`
+            Object::Function(_) => return &this | &passed(arguments),
+            _ if name == "copy" || name == "_replace" => self.copies(node, &this, false, &mut FxHashMap::default()),
+            _ => self.summarised(node, name, &[&[Argument::of(this.clone())], arguments].concat()),
+        };
+        let draws_array = *self.flow.object(receiver) == Object::Random && !among("choices sample", name);
+        if is_array || draws_array { self.arrays(node, name, &this, result) } else { result }
     }
 
-    pub(super) fn call_unknown(&mut self, node: &Node, arguments: &[Argument]) -> Objects {
-        self.summarised(node, "", arguments)
+    /// A call of something that the library made. Of a `partial`, the model's own functions are called apart.
+    pub(super) fn call_made(&mut self, node: &Node, callee: Obj, arguments: &[Argument]) -> Objects {
+        let mut result = Objects::new();
+        for function in self.get(Place::Field(callee, "func".into())) {
+            if matches!(self.flow.object(function), Object::Library(_) | Object::Method(..)) {
+                let fixed = Argument::of(self.get(Place::Field(callee, "args".into())));
+                result.extend(self.call(node, function, &[&[fixed], arguments].concat()));
+            }
+        }
+        if self.flow.events(node).iter().all(|event| !matches!(event, Event::Library(_))) {
+            result.extend(self.summarised(node, "", arguments));
+        }
+        result
     }
 
     fn summarised(&mut self, node: &Node, name: &str, arguments: &[Argument]) -> Objects {
@@ -177,7 +221,8 @@ impl Analysis<'_> {
         let mut result: Objects =
             passed.iter().copied().filter(|&it| matches!(self.flow.object(it), Object::Foreign { .. })).collect();
         let acts = |event: &Event| matches!(event, Event::Call(_) | Event::Draw | Event::Write(_));
-        if among("chain cycle islice iter", name) || (among(LAZY, name) && self.flow.events(node).iter().any(acts)) {
+        if among("chain cycle islice iter", name) || (among(ITERATORS, name) && self.flow.events(node).iter().any(acts))
+        {
             // Whatever uses it up must not be sliced away.
             result.extend(self.one(Object::Generator(node.id)));
         }

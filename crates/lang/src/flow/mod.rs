@@ -76,12 +76,25 @@ pub enum Place {
 pub enum Event {
     Read(Place),
     Write(Place),
+    /// A change to items on the side: by a lookup in a `defaultdict`, or to the rows of an array that is written to.
+    Touch(Obj),
     Call(FunctionRef),
     /// A call of the library's function.
     Library(Var),
     Draw,
     /// The node is the argument for this parameter.
     Pass(Var),
+}
+
+/// How an object that the library makes differs from a list.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Nature {
+    /// A loop uses it up.
+    Iterator,
+    /// Its slices and rows share its items.
+    Array,
+    /// A lookup may add a key.
+    DefaultDict,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -116,6 +129,7 @@ struct Analysis<'a> {
     stack: Vec<FunctionRef>,
     /// The names that each class annotates, its bases' first.
     annotated: FxHashMap<Obj, Vec<Name>>,
+    natures: FxHashSet<(Obj, Nature)>,
 }
 
 impl Place {
@@ -136,8 +150,8 @@ impl Flow {
     /// `given` names the variables that arguments may set.
     pub fn new(tree: &mut Tree, given: &[&str]) -> Self {
         let statements = std::mem::take(&mut tree.statements);
-        let (flow, visited, stack, annotated) = Default::default();
-        let mut analysis = Analysis { tree, flow, changed: true, visited, stack, annotated };
+        let (flow, visited, stack, annotated, natures) = Default::default();
+        let mut analysis = Analysis { tree, flow, changed: true, visited, stack, annotated, natures };
         for var in (0..analysis.tree.variables.len() as u32).map(Var) {
             if given.contains(&analysis.tree.name(var)) && !analysis.tree.in_library(var) {
                 let value = analysis.one(Object::Given(var));
@@ -302,6 +316,19 @@ impl Analysis<'_> {
 
     fn put(&mut self, place: Place, objects: &Objects) {
         self.fill(Slot::Place(place), objects);
+    }
+
+    /// Gives a nature to those of the objects that `node` makes.
+    fn mark(&mut self, node: &Node, objects: &Objects, nature: Nature) {
+        for &object in objects {
+            if *self.flow.object(object) == Object::Made(node.id, 0) {
+                self.changed |= self.natures.insert((object, nature));
+            }
+        }
+    }
+
+    fn those(&self, objects: &Objects, nature: Nature) -> Objects {
+        objects.iter().copied().filter(|&object| self.natures.contains(&(object, nature))).collect()
     }
 
     fn note(&mut self, node: &Node, event: Event) {

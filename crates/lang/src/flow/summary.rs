@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Event, Flow, Place};
+use super::{Event, Flow, Objects, Place};
 use crate::syntax::Tree;
 use crate::tree::{FunctionRef, Home, Kind, Node, Var};
 
@@ -19,6 +19,8 @@ pub struct Effects {
     pub reads: BTreeSet<Place>,
     /// Only what outlives the code: neither the locals of its callees, nor objects that it made itself.
     pub writes: BTreeSet<Place>,
+    /// The objects of [`Event::Touch`].
+    pub touched: Objects,
     pub exposure: Exposure,
 }
 
@@ -74,6 +76,7 @@ impl Flow {
                     Event::Read(Place::Variable(_)) | Event::Pass(_) => {}
                     Event::Read(place) => effects.reads.extend([place.clone()]),
                     Event::Write(place) => effects.writes.extend([place.clone()]),
+                    Event::Touch(object) => effects.touched.extend([*object]),
                     Event::Library(var) => effects.library.extend([*var]),
                     Event::Draw => effects.draws = true,
                     Event::Call(function) if effects.functions.insert(*function) => {

@@ -274,6 +274,31 @@ impl Study {
         Ok(())
     }
 
+    /// A trial that counts or lists the keys of an older `defaultdict` must add none by its lookups.
+    pub(super) fn guard_lookups(&mut self, code: &TrialCode, guards: &mut Guards) {
+        let Effects { touched, writes, exposure, .. } = &code.effects;
+        let is_looked_up = |dict| {
+            touched.contains(&dict) && !writes.contains(&Place::Items(dict)) && self.maker(dict) == "defaultdict"
+        };
+        let listed = self.nodes_run(&code.body, &code.effects).filter_map(|node| match node.kind {
+            Kind::For => node.parts.get(1),
+            Kind::Call if among("len list set sorted tuple", self.operation(node)) => node.parts.get(1),
+            _ => None,
+        });
+        let is_older = |var| exposure.exposed.contains(&var) && !writes.contains(&Place::Variable(var));
+        let dicts =
+            listed.filter(|dict| dict.variable().is_some_and(is_older) && self.flow.values(dict).any(is_looked_up));
+        for dict in dicts.cloned().collect::<Vec<_>>() {
+            let (span, old) = (dict.span, self.temporary());
+            let message =
+                format!("`{}` carries over from one trial to the next: a lookup adds its key", self.text(span));
+            let length = self.tree.library("builtins", "len", span).call([dict]);
+            guards.before.push(old.assign(length.clone()));
+            let differs = length.join(Kind::Compare(Compare::NotEqual), old.at(span));
+            guards.after.push(Node::refusal(message, HELP, span).only_if(differs));
+        }
+    }
+
     /// A value that can be passed around, and is refused wherever it is used.
     pub(super) fn stale(&mut self, message: &str, help: &str, span: Span) -> Node {
         let refuse = self.top_level("<refuse>", true, &[], Node::block([Node::refusal(message, help, span)], span));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::Span;
 use crate::bytecode::Name;
-use crate::flow::{Effects, Event, Obj, Object, Objects, Place};
+use crate::flow::{Effects, Obj, Object, Objects, Place};
 use crate::study::Study;
 use crate::tree::{FunctionRef, Home, Kind, Node, NodeId, Var};
 

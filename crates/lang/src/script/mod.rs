@@ -50,6 +50,7 @@ pub fn play(study: &mut Study, found: TrialLoop) -> Result<(Play, Trial), Error>
     let changes = study.changes(&code, &Node::block(study.setup(&context, &code.body, &code), span));
     let (records, needs) = study.records(&code, &changes, &counters);
     let mut guards = Guards::default();
+    study.guard_lookups(&code, &mut guards);
     for change in &changes {
         let counts = matches!(change.place, Place::Variable(var) if counters.contains(&var));
         if let Some(read) = records::read_at(&code, &needs, &change.place).filter(|_| !counts) {

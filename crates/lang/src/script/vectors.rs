@@ -202,7 +202,7 @@ impl Vectors<'_> {
                     let counted = numbers && body.running().any(|node| node.same(target));
                     return !counted
                         && self.rows(&body) == Rows::None
-                        && !super::shape::leaves(&body)
+                        && super::shape::exit(&body).is_none()
                         && self.rows(statement) != Rows::None;
                 }
                 self.rows(items) == Rows::None

@@ -18,7 +18,9 @@ impl Study {
         let mut kept = Vec::new();
         for statement in statements.iter().rev() {
             let (effects, mut held) = (self.effects(statement), None);
-            let needed = effects.writes.iter().any(|place| match (place, place.object()) {
+            // A sampling loop that looks things up does not build the table.
+            let touched = effects.touched.iter().filter(|_| !effects.draws).map(|&object| Place::Items(object));
+            let needed = effects.writes.iter().cloned().chain(touched).any(|place| match (&place, place.object()) {
                 (Place::Variable(var), _) => variables.contains(var),
                 (_, object) => {
                     places.contains(&place.coarse())
