@@ -10,7 +10,7 @@ pub(super) const SMALL: u64 = 100;
 pub(super) const HEAVY: u64 = 3000;
 /// Above this, moves are tried in the game's own order. What suits the end of a game can be ruinous at its start, and one
 /// fixed order there makes lines meet: learning at every depth makes Connect Four four times slower.
-const LEARNT: u64 = 10_000;
+const LEARNT: u64 = 4000;
 /// After so many states at one depth, its plan is revised only once in so many more.
 const STEADY: u64 = 256;
 /// The expansions in a trial, during which every state is looked for among the others of the trial.
