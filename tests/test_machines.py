@@ -65,6 +65,7 @@ def test_any_processor(command, processor):
 
 
 @needs("valgrind")
-@pytest.mark.parametrize("command", COMMANDS + HEAP_COMMANDS)
+@pytest.mark.parametrize("command", HEAP_COMMANDS + COMMANDS)
 def test_valgrind_finds_no_error(command):
-    assert results(command, under="valgrind --quiet --error-exitcode=99 --fair-sched=yes") == results(command)
+    valgrind = "valgrind --quiet --error-exitcode=99 --fair-sched=yes --suppressions=tests/valgrind.supp"
+    assert results(command, under=valgrind) == results(command)
