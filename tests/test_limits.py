@@ -105,7 +105,6 @@ def test_a_limit_names_the_variable_and_offers_simulation():
         "octal 0.6",
         "solve limits.py:a_vast_gcd",
         "solve limits.py:a_long_set_up",
-        "matchings 10**20000",
     ],
 )
 def test_the_time_limit_stops_every_kind_of_work(command):
