@@ -43,3 +43,11 @@ def test_the_passes_agree_with_the_recorded_graph(write, toll, tip, eaten, resul
         least, most = map(Fraction, recorded.get("bounds", [recorded["value"]] * 2))
         assert low <= most and least <= high
         assert ("endless" in passed) == ("endless" in recorded)
+
+
+@pytest.mark.parametrize("test", ["random() >= p", "p < 1", "not (p and randint(1, 6) == 6)"])
+@pytest.mark.parametrize(("result", "value"), [("rolls", "inf"), ("1 - rolls", "-inf"), ("rolls > 3", "0")])
+def test_a_return_that_an_argument_rules_out_still_says_what_endless_play_scores(write, test, result, value):
+    loop = f"    rolls = randint(0, 1)\n    while {test}:\n        rolls += 1\n        randint(1, 2)\n"
+    write("model.py", f"from random import *\ndef play(p=0):\n{loop}    return {result}\n")
+    assert answers("solve model.py")[0]["value"] == value

@@ -40,6 +40,9 @@ impl Build {
     ) -> Result<Self, Error> {
         // Which cards are alike depends on the code, so it is found anew with each lesson.
         let build = Self::with_cards(request, cases, lessons, simulating, &FxHashMap::default())?;
+        if build.machine.boolean && !build.machine.returns && !simulating && lessons.learn(Lesson::NoReturn) {
+            return Self::new(request, cases, lessons, simulating);
+        }
         if build.machine.alike.is_empty() {
             return Ok(build);
         }

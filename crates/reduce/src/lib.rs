@@ -61,6 +61,8 @@ pub struct Machine {
     pub columns: usize,
     /// Every result is a bool.
     pub boolean: bool,
+    /// The code has a result, or asks what form the results have.
+    pub returns: bool,
     pub rejects: bool,
     pub chance: bool,
     pub tallies: Vec<Name>,
@@ -109,6 +111,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let ends = || order.iter().map(|&block| &graph.blocks[block].end);
     let mut results = ends().filter(|end| end.exit == Exit::Return).flat_map(|end| &end.operands);
     let boolean = scored && play.form == Form::Number && results.all(|&result| graph.tags_of(result) == Tags::BOOL);
+    let returns = ends().any(|end| matches!(end.exit, Exit::Return | Exit::Learn(Lesson::Result(_))));
     let rejects = ends().any(|end| end.exit == Exit::Reject);
     let draws = order.iter().flat_map(|&block| &graph.blocks[block].code).any(|each| each.op == Op::Random);
     let chance = draws || ends().any(|end| end.exit == Exit::Node && end.operands[0] == Operand::int(0));
@@ -145,6 +148,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
         sites,
         columns,
         boolean,
+        returns,
         rejects,
         chance,
         tallies,

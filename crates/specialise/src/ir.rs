@@ -90,6 +90,8 @@ pub enum Op {
     Select,
     /// The operand, which asks for the lesson if it is a big integer.
     Small(Lesson),
+    /// The operand, a bool, though no pass may know it.
+    Veil,
     /// Asks for the lesson unless the operand is true.
     Guard(Lesson),
 

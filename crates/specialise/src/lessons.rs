@@ -65,6 +65,8 @@ pub enum Lesson {
     RolledOptions,
     /// This function calls itself, so that its start is the head of a loop.
     Recursive(FunctionId),
+    /// No play seems to return. What an endless one scores depends on the returns that fixed tests rule out.
+    NoReturn,
     /// The results of a recursive function are not all numbers.
     NotAdditive(Origin),
     /// A stand-in may do for objects made here.

@@ -64,6 +64,7 @@ impl Emitter<'_> {
                 let (tag, bits) = (self.bits(operands[0]), self.bits(operands[1]));
                 return self.define(to, bits, |_| tag);
             }
+            Op::Veil => self.bits(operands[0]),
             Op::TagOf => self.tag(operands[0]),
             Op::Call(primitive) => {
                 let values = self.pass(operands);

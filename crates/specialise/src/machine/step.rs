@@ -199,7 +199,11 @@ impl Machine<'_> {
     }
 
     fn branch(&mut self, condition: &Operand, then: Pc, otherwise: Pc) -> Flow {
-        let truth = self.truth(condition)?;
+        let mut truth = self.truth(condition)?;
+        let is_veiled = self.lessons.has(crate::Lesson::NoReturn) && !self.function(self.state.top().function).library;
+        if let Some(known) = truth.constant().filter(|_| is_veiled && !self.setting_up) {
+            truth = self.compute(crate::ir::Op::Veil, &[&Val::bool(known.bits != 0)], Tags::BOOL)?;
+        }
         let Val::Dyn(var, of) = truth else {
             self.state.jump(if truth.constant().ok_or(Stop::Ended)?.bits != 0 { then } else { otherwise });
             return Ok(());
