@@ -122,7 +122,8 @@ fn some_states(game: &Native, random: &mut Rng) -> Vec<u64> {
         let mut next = Some(start.get(0).key()[0]);
         while let Some(state) = next {
             states.push(state);
-            next = random.choice(Vec::from_iter(edges(game, state).unwrap().into_iter().filter_map(|edge| edge.3)));
+            let targets = edges(game, state).unwrap().into_iter().filter_map(|edge| edge.3);
+            next = random.choice(Vec::from_iter(targets.filter(|&target| target != state)));
         }
     }
     states
