@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use ruff_python_ast::Stmt;
 use ruff_text_size::Ranged;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{Bindings, Import};
 use super::modules::{Binding, Tree};
 use super::parse;
+use super::sharing::shared_names;
 use crate::bytecode::{ModuleId, Name};
 use crate::tree::{Home, Kind, Node, Scope, Var};
 use crate::{Datum, Fault, Span};
@@ -22,6 +23,8 @@ pub(super) struct Converter<'a> {
     pub text: Arc<str>,
     pub frames: Vec<Frame>,
     pub place: Place,
+    /// See [`shared_names`].
+    pub shared: FxHashSet<Name>,
     depth: usize,
 }
 
@@ -59,11 +62,12 @@ impl<'a> Converter<'a> {
             receiver: None,
             exception: None,
         };
-        Self { tree, module, library, offset, text, frames: Vec::new(), place, depth: 0 }
+        Self { tree, module, library, offset, text, frames: Vec::new(), place, shared: FxHashSet::default(), depth: 0 }
     }
 
     /// The statements of one of the model's own modules.
     pub fn module(&mut self, bindings: Bindings, body: &[Stmt]) -> Vec<Node> {
+        self.shared = shared_names(body);
         // Modules that import this one while it is read must find its names.
         let own = bindings.bound.iter().filter(|(_, import)| import.is_none()).cloned().collect();
         self.declare_globals(own);

@@ -9,6 +9,7 @@ mod modules;
 pub mod parse;
 mod pattern;
 pub mod prelude;
+mod sharing;
 mod statement;
 mod target;
 

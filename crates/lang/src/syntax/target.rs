@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 
 use super::convert::Converter;
 use crate::Span;
-use crate::tree::{Home, Kind, Node};
+use crate::tree::{Home, Kind, Node, Var};
 
 impl Converter<'_> {
     pub fn name_target(&mut self, name: &str, span: Span) -> Node {
@@ -87,7 +87,11 @@ impl Converter<'_> {
                 _ => matches!(node.kind, Kind::Function(_) | Kind::Then),
             };
             values.iter().enumerate().skip(1).all(|(index, value)| {
-                !value.all().any(runs_code) && !vars[..index].iter().any(|&var| value.mentions(var))
+                // Any operation on a variable may call a function, as `sum(items)` does if they are a `map`.
+                let is_inert = value.variable().is_some() || value.all().all(|node| node.variable().is_none());
+                let is_shared = |var: Var| self.tree[var].name.as_ref().is_some_and(|name| self.shared.contains(name));
+                let is_seen = |&var: &Var| value.mentions(var) || !is_inert && is_shared(var);
+                !value.all().any(runs_code) && !vars[..index].iter().any(is_seen)
             })
         });
         let mut statements = Vec::new();
