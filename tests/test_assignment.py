@@ -9,7 +9,6 @@ MODEL = """
     from random import randint
 
     def play():
-        a = randint(2, 4)
         look = lambda *_: a
 
         class Box:
@@ -17,6 +16,7 @@ MODEL = """
             def __add__(self, other):
                 return a
 
+        a = randint(2, 4)
         box, lazy, table, items = Box(), map(look, [0]), defaultdict(look), (a for _ in [0])
         a, b = 100, {value}
         return a + b
