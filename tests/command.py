@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -25,3 +26,9 @@ def output(command, **settings):
 def answers(command, **settings):
     """The JSON lines of a command that succeeds."""
     return [json.loads(line) for line in output(f"{command} --format json", **settings).splitlines()]
+
+
+def agree(answer, other):
+    """Whether two answers can have one value: their bounds meet, or their exact values are equal."""
+    (low, high), (least, most) = (map(Fraction, each.get("bounds", [each["value"]] * 2)) for each in (answer, other))
+    return low <= most and least <= high

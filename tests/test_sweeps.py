@@ -1,10 +1,8 @@
 """Large sweeps that go forward, against their cases alone."""
 
-from fractions import Fraction
-
 import pytest
 
-from .command import answers
+from .command import agree, answers
 
 # Rounds that keep some of n, each a row of states that no other case meets.
 MODEL = """
@@ -36,6 +34,4 @@ def test_a_case_has_the_same_answer_as_alone(write, sizes, numbers, draw, check,
     lines = answers(f"solve model.py {numbers} " + (f"n={sizes}" if ".." in sizes else "--cases cases.csv"))
     for line in [lines[0], lines[1], lines[-2], lines[-1]]:
         [alone] = answers(f"solve model.py {numbers} n={line['args']['n']}")
-        low, high = map(Fraction, line.get("bounds", [line["value"]] * 2))
-        least, most = map(Fraction, alone.get("bounds", [alone["value"]] * 2))
-        assert low <= most and least <= high
+        assert agree(line, alone)

@@ -1,10 +1,8 @@
 """Large models with states that lead straight back to themselves."""
 
-from fractions import Fraction
-
 import pytest
 
-from .command import answers
+from .command import agree, answers
 
 # Plates of sushi: a random one loses a piece unless it is empty.
 PLATES = """
@@ -39,9 +37,7 @@ def test_the_passes_agree_with_the_recorded_graph(write, toll, tip, eaten, resul
     # Only the recorded graph gives a variance.
     for numbers in ["--mod 998244353", "--float"]:
         [passed], [recorded] = (answers(f"solve model.py {numbers} {more}") for more in ["", "--variance"])
-        low, high = map(Fraction, passed.get("bounds", [passed["value"]] * 2))
-        least, most = map(Fraction, recorded.get("bounds", [recorded["value"]] * 2))
-        assert low <= most and least <= high
+        assert agree(passed, recorded)
         assert ("endless" in passed) == ("endless" in recorded)
 
 
