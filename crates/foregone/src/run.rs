@@ -8,18 +8,14 @@ use std::time::{Duration, Instant};
 use foregone_solve::Budget;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, memory, words};
+use crate::memory::{self, Marks};
+use crate::{Error, words};
 
 /// The compiler recurses over the model. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 256 << 20;
 const MAX_THREADS: usize = 1024;
-/// Short enough that memory cannot grow much between two looks.
-const WATCH_INTERVAL: Duration = Duration::from_millis(4);
 /// How long stopped work may take to wind up and explain itself.
 const GRACE: Duration = Duration::from_millis(600);
-/// The percentages of the memory limit at which work is stopped, and at which it is given up on.
-const STOP_AT: usize = 96;
-const GIVE_UP_AT: usize = 103;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
@@ -64,6 +60,7 @@ pub struct Run {
     time: Option<Duration>,
     timed: AtomicBool,
     memory: usize,
+    marks: Marks,
     resident_before: usize,
     peak: AtomicUsize,
     stop: OnceLock<(Stop, Instant)>,
@@ -84,7 +81,7 @@ impl Run {
         let pool = pool.map_err(|error| {
             Error::limit(format!("cannot start the threads: {error}")).help("ask for fewer with `--threads`")
         })?;
-        let memory = limits.memory.unwrap_or_else(memory::affordable);
+        let (memory, resident_before) = (limits.memory.unwrap_or_else(memory::affordable), memory::resident());
         Ok(Self {
             pool,
             // Solvers charge only their large allocations; the rest is left for the compiler and the answers.
@@ -93,7 +90,8 @@ impl Run {
             time: limits.time,
             timed: AtomicBool::new(true),
             memory,
-            resident_before: memory::resident(),
+            marks: Marks::new(memory, resident_before),
+            resident_before,
             peak: AtomicUsize::new(0),
             stop: OnceLock::new(),
             watcher: Mutex::new(Box::new(|_| {})),
@@ -125,9 +123,13 @@ impl Run {
         let (sender, receiver) = mpsc::channel();
         let result = self.pool.in_place_scope(|scope| {
             scope.spawn(move |_| sender.send(job()).expect("the receiver outlives the scope"));
+            let mut used = 0;
             loop {
-                match receiver.recv_timeout(WATCH_INTERVAL) {
-                    Err(RecvTimeoutError::Timeout) => self.watch(),
+                match receiver.recv_timeout(self.marks.pause(used, self.pool.current_num_threads())) {
+                    Err(RecvTimeoutError::Timeout) => {
+                        used = self.memory_used();
+                        self.watch(used);
+                    }
                     result => return result,
                 }
             }
@@ -135,9 +137,9 @@ impl Run {
         result.expect("the scope passes on a job's panic")
     }
 
-    fn watch(&self) {
+    fn watch(&self, memory_used: usize) {
         // Whatever stops the budget from within does so for want of memory.
-        if self.memory_used() > self.memory / 100 * STOP_AT || (self.budget.is_stopped() && self.stop.get().is_none()) {
+        if memory_used > self.marks.stop || (self.budget.is_stopped() && self.stop.get().is_none()) {
             self.halt(Stop::Memory);
             self.budget.exhaust_memory();
         }
@@ -173,8 +175,7 @@ impl Run {
     /// A few steps cannot be interrupted, such as one operation on numbers of millions of digits.
     pub fn overrun(&self) -> Option<Error> {
         let (_, stopped_at) = self.stop.get()?;
-        let overrun =
-            stopped_at.elapsed() > GRACE || self.memory_used() > (self.memory / 100).saturating_mul(GIVE_UP_AT);
+        let overrun = stopped_at.elapsed() > GRACE || self.memory_used() > self.marks.give_up;
         overrun.then(|| self.limit_error().help("try a smaller case: with `--verbose` it tells what its states hold"))
     }
 
