@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foregone_exact::Claim;
 use rayon::prelude::*;
@@ -64,11 +64,12 @@ struct Shared<'a, G: Game, S: Scale> {
     scale: S,
     settings: Settings,
     layout: Layout,
-    table: RwLock<(Table, Claim<'a>)>,
+    /// A thread keeps to one table for a short while, even if a larger has taken its place.
+    table: Mutex<Arc<(Table, Claim<'a>)>>,
     /// The results so far that the table should have room for.
     stored: AtomicU64,
-    /// Set once the table can grow no more.
-    full: AtomicBool,
+    /// Cleared while a thread enlarges the table, and for good once it can grow no more.
+    may_grow: AtomicBool,
     survey: Mutex<Survey>,
     tests: u64,
 }
@@ -104,9 +105,9 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
             scale,
             settings,
             layout,
-            table: RwLock::new((table, memory)),
+            table: Mutex::new(Arc::new((table, memory))),
             stored: AtomicU64::new(0),
-            full: AtomicBool::new(false),
+            may_grow: AtomicBool::new(true),
             survey: Mutex::default(),
             tests: 0,
         };
@@ -181,6 +182,10 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Engine<'a, G, S, WIDTH> {
 }
 
 impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
+    fn table(&self) -> Arc<(Table, Claim<'a>)> {
+        self.table.lock().expect(UNPOISONED).clone()
+    }
+
     /// Lets `prover` work on `test` for a short while.
     fn work<const WIDTH: usize>(
         &self,
@@ -190,10 +195,10 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         begin: bool,
     ) {
         let before = prover.effort;
-        let guard = self.table.read().expect(UNPOISONED);
+        let table = self.table();
         let Bounds { low, high } = S::range();
         let fault = self.settings.fault_is_best.map(|best| if best { high } else { low });
-        let context = Context { scale: &self.scale, table: &guard.0, busy, fault: fault.as_ref(), test: self.tests };
+        let context = Context { scale: &self.scale, table: &table.0, busy, fault: fault.as_ref(), test: self.tests };
         let mut outcome = if begin { prover.begin(&context, test.state, &test.target) } else { Ok(None) };
         for _ in 0..STEPS {
             if !matches!(outcome, Ok(None)) || test.outcome.get().is_some() {
@@ -201,8 +206,8 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
             }
             outcome = if self.budget.is_stopped() { Err(Halt::Budget.into()) } else { prover.advance(&context, STEP) };
         }
-        let slots = guard.0.slots();
-        drop(guard);
+        let slots = table.0.slots();
+        drop(table);
 
         self.budget.add_states(prover.effort.states - before.states);
         if slots >= CACHED_SLOTS {
@@ -212,8 +217,8 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
             true => prover.effort.stored - before.stored,
             false => prover.effort.valuable - before.valuable,
         };
-        if 2 * (self.stored.fetch_add(added, Relaxed) + added) > slots as u64 && !self.full.load(Relaxed) {
-            self.grow(slots);
+        if 2 * (self.stored.fetch_add(added, Relaxed) + added) > slots as u64 && self.may_grow.swap(false, Relaxed) {
+            self.may_grow.store(self.grow(slots), Relaxed);
         }
         let outcome = self.consider_graph(prover).and(outcome);
         if let Some(outcome) = outcome.transpose() {
@@ -225,8 +230,8 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
     /// The states of a play from `state` through the first option that pays nothing and that the table holds, which
     /// shows that tests have had work to do there.
     fn known_play(&self, state: &[u64]) -> Result<Vec<Vec<u64>>, Stop> {
-        let guard = self.table.read().expect(UNPOISONED);
-        let is_known = |key: &[u64]| !guard.0.buckets_of(self.layout).at(hash(key)).get(key).is_blank();
+        let table = self.table();
+        let is_known = |key: &[u64]| !table.0.buckets_of(self.layout).at(hash(key)).get(key).is_blank();
         let (mut scratch, mut edges) = (self.game.scratch(), Edges::new(self.game.shape()));
         let mut play = vec![state.to_vec()];
         while play.len() < LONGEST_SCOUTING {
@@ -239,11 +244,13 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         Ok(play)
     }
 
-    /// Enlarges the table, unless another thread has done so since it had `slots`.
-    fn grow(&self, slots: usize) {
-        let (table, memory) = &mut *self.table.write().expect(UNPOISONED);
+    /// Enlarges the table, unless another thread has done so since it had `slots`. Returns whether there was room.
+    ///
+    /// The other threads work on meanwhile: what they store too late for the copy costs less than a wait would.
+    fn grow(&self, slots: usize) -> bool {
+        let (table, _) = &*self.table();
         if table.slots() != slots {
-            return;
+            return true;
         }
         let bytes = self.layout.bucket_bytes();
         let growth = if slots < CACHED_SLOTS / 8 { 4 } else { 2 };
@@ -253,10 +260,11 @@ impl<'a, G: Game, S: Scale> Shared<'a, G, S> {
         let buckets = (growth * table.buckets()).min(room / bytes);
         let claim =
             (buckets > table.buckets() / 4 * 5).then(|| Claim::new(self.budget, buckets * bytes).ok()).flatten();
-        match claim.and_then(|claim| Some((table.resized(self.layout, buckets)?, claim))) {
-            Some(larger) => (*table, *memory) = larger,
-            None => self.full.store(true, Relaxed),
-        }
+        let Some(larger) = claim.and_then(|claim| Some((table.resized(self.layout, buckets)?, claim))) else {
+            return false;
+        };
+        *self.table.lock().expect(UNPOISONED) = Arc::new(larger);
+        true
     }
 
     fn consider_graph<const WIDTH: usize>(&self, prover: &Prover<'a, G, S, WIDTH>) -> Result<(), Stop> {

@@ -104,6 +104,7 @@ impl Table {
     }
 
     /// The same entries in `buckets` buckets. Both tables are in order of hash, so this streams through memory.
+    /// Other threads may go on writing to this one.
     pub(super) fn resized(&self, layout: Layout, buckets: usize) -> Option<Self> {
         let larger = Self::new(layout, buckets)?;
         let mut key = vec![0; layout.key];
@@ -111,10 +112,15 @@ impl Table {
             let header = bucket.words[0].load(Relaxed);
             for slot in (0..SLOTS).filter(|&slot| tag(header, slot) != 0) {
                 key.iter_mut().zip(bucket.key(slot)).for_each(|(word, stored)| *word = stored.load(Relaxed));
+                // A write may have torn the key, so its bounds are looked up like any others.
+                let packed = bucket.get(&key);
+                if packed.is_blank() {
+                    continue;
+                }
                 let to = larger.buckets_of(layout).at(hash(&key));
                 let (into, old) = (to.slot_for(to.words[0].load(Relaxed), &key), to.words[0].load(Relaxed));
-                to.write(into, &key, bucket.packed(header, slot));
-                to.words[0].store(with_tag(old, into, tag(header, slot)), Relaxed);
+                to.write(into, &key, packed);
+                to.words[0].store(with_tag(old, into, tag(header, slot) & !15 | u64::from(packed.nibble)), Relaxed);
             }
         }
         Some(larger)
