@@ -16,6 +16,8 @@ mod sites;
 mod tallies;
 mod unroll;
 
+use std::borrow::Cow;
+
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Pool, Tags};
@@ -132,7 +134,11 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let alike = decks.map(|(origin, place, deck)| (origin, cards::alike(&flow, play, place, deck, settings.pool)));
     let alike = alike.filter(|(_, places)| places.iter().enumerate().any(|(card, &place)| place != card)).collect();
 
-    let builder = Builder::new(&graph, order, &sites, columns, settings);
+    let mut merged = Cow::Borrowed(&graph);
+    if !settings.labelled {
+        lists::draws_from_sorted(&flow, &sites, play).iter().for_each(|draw| draw.merge_runs(&flow, merged.to_mut()));
+    }
+    let builder = Builder::new(&merged, &merged.order(), &sites, columns, settings);
     let finish = |mut code: Code| {
         simplify::tidy(&mut code.graph, &mut Aliases::default(), &play.aliases, false, settings.pool);
         polls::thin(&mut code.graph);

@@ -17,10 +17,14 @@ pub enum Rearrangement {
     RemoveAt,
     /// Unbinds the items before the operand.
     Forget,
+    /// Lowers the integers above the operand to it.
+    AtMost,
+    AtLeast,
 }
 
 impl Rearrangement {
-    pub const ALL: [Self; 4] = [Self::Sort, Self::RemoveEqual, Self::RemoveAt, Self::Forget];
+    pub const ALL: [Self; 6] =
+        [Self::Sort, Self::RemoveEqual, Self::RemoveAt, Self::Forget, Self::AtMost, Self::AtLeast];
 
     /// # Safety
     /// `list` is an object that this thread may change, and every object that it or `operand` leads to is live.
@@ -38,6 +42,8 @@ impl Rearrangement {
                     .take((operand.bits as i64).max(0) as usize)
                     .for_each(|item| *item = Value::UNBOUND);
             }
+            Self::AtMost => return clamp(items, i64::MIN, operand.bits as i64),
+            Self::AtLeast => return clamp(items, operand.bits as i64, i64::MAX),
             Self::RemoveEqual => items.iter().position(|item| order(item, &operand).is_eq()),
             Self::RemoveAt => Some(operand.bits as usize).filter(|&place| place < items.len()),
         };
@@ -46,6 +52,12 @@ impl Rearrangement {
             // SAFETY: as above.
             unsafe { (*list).len -= 1 };
         }
+    }
+}
+
+fn clamp(items: &mut [Value], low: i64, high: i64) {
+    for item in items.iter_mut().filter(|item| item.tag == Value::int(0).tag) {
+        *item = Value::int((item.bits as i64).clamp(low, high));
     }
 }
 

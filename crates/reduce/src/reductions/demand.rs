@@ -66,9 +66,25 @@ impl Demand {
 /// The demand on each variable. The `shifted` ones are all moved by the same amount, which their differences and their
 /// comparisons with each other don't notice.
 pub(super) fn find(flow: &Flow, ranges: &Ranges, shifted: &dyn Fn(Operand) -> bool) -> Vec<Demand> {
-    let graph = flow.graph;
-    let mut demands: Vec<_> =
-        graph.tags.iter().map(|&tags| if tags == Tags::INT { Demand::NOTHING } else { Demand::EVERYTHING }).collect();
+    find_with_items(flow, ranges, shifted, &|_| false)
+}
+
+/// The demand of the loads that `follows` picks. What is stored by the instructions that it picks goes only to those.
+pub(super) fn on_items(flow: &Flow, ranges: &Ranges, follows: &dyn Fn(&Instruction) -> bool) -> Demand {
+    find_with_items(flow, ranges, &|_| false, follows)[flow.graph.tags.len()]
+}
+
+/// The items that are followed count as one more variable.
+fn find_with_items(
+    flow: &Flow,
+    ranges: &Ranges,
+    shifted: &dyn Fn(Operand) -> bool,
+    follows: &dyn Fn(&Instruction) -> bool,
+) -> Vec<Demand> {
+    let (graph, items) = (flow.graph, Var(flow.graph.tags.len() as u32));
+    let tags = graph.tags.iter().chain([&Tags::INT]);
+    let mut demands =
+        Vec::from_iter(tags.map(|&tags| if tags == Tags::INT { Demand::NOTHING } else { Demand::EVERYTHING }));
     let add = |demands: &mut [Demand], operand: Operand, demand: Demand| {
         operand.var().into_iter().for_each(|var| demands[var.index()] = demands[var.index()].join(demand));
     };
@@ -83,10 +99,18 @@ pub(super) fn find(flow: &Flow, ranges: &Ranges, shifted: &dyn Fn(Operand) -> bo
         let before = demands.clone();
         for (block, instruction) in flow.instructions().rev() {
             let result = instruction.to.map_or(Demand::EVERYTHING, |to| demands[to.index()]);
+            if matches!(instruction.op, Op::Load(_)) && follows(instruction) {
+                add(&mut demands, Operand::Var(items), result);
+            }
             for (index, &operand) in
                 instruction.operands.iter().enumerate().filter(|(_, operand)| operand.var().is_some())
             {
-                let demand = on_operand(instruction, index, result, block, ranges, shifted);
+                let demand = match (instruction.op, index) {
+                    (Op::New(..), _) | (Op::Push(_), 1) | (Op::Store(_), 2) if follows(instruction) => {
+                        demands[items.index()]
+                    }
+                    _ => on_operand(instruction, index, result, block, ranges, shifted),
+                };
                 add(&mut demands, operand, demand);
             }
         }

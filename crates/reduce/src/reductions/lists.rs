@@ -8,10 +8,11 @@ use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place, Var};
 use foregone_specialise::{Origin, Specialised};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rule;
 use super::ahead::Ahead;
+use super::runs::Draw;
 use super::scans::{self, Scan};
-use crate::flow::Flow;
+use super::{Rule, counters};
+use crate::flow::{Dominators, Flow};
 use crate::ranges::Ranges;
 use crate::{Settings, Site};
 
@@ -40,7 +41,10 @@ pub(super) fn simplify(
         for (list, place) in site.contents.objects.iter().filter_map(|&(var, _)| Some((var, play.list_place(var)?))) {
             let obstacle = lists.order_matters(list, place, site.block, site.block, DEEPEST_COPY);
             let rules = match obstacle {
-                None if settings.enables("multisets") => vec![Rule::Sort(list, place)],
+                None if settings.enables("multisets") => {
+                    let bounds = settings.enables("counters").then(|| counters::item_bounds(flow, ranges, play, place));
+                    vec![Rule::Sort(list, place, bounds.unwrap_or_default())]
+                }
                 _ if settings.enables("shuffles") => lists.forget(list, place, site, ranges),
                 _ => Vec::new(),
             };
@@ -49,6 +53,25 @@ pub(super) fn simplify(
             site.rules.extend(rules);
         }
     }
+}
+
+/// The uniform draws of an index of a sorted list, where it still makes no difference which of two equal items is drawn.
+pub(crate) fn draws_from_sorted<'a>(flow: &'a Flow, sites: &[Site], play: &'a Specialised) -> Vec<Draw<'a>> {
+    let class = |place: Place| play.aliases[place.objects as usize];
+    let sorted = |rule: &Rule| if let Rule::Sort(_, place, _) = *rule { Some(class(place)) } else { None };
+    let sorted = FxHashSet::from_iter(sites.iter().flat_map(|site| &site.rules).filter_map(sorted));
+    if sorted.is_empty() {
+        return Vec::new();
+    }
+    let dominators = Dominators::new(&flow.order, &flow.predecessors);
+    let mut lists = Lists { flow, play, scans: FxHashMap::default() };
+    let draws = flow.order.iter().filter_map(|&node| Draw::at(flow, &dominators, node));
+    let is_free = |&Draw { load, node, list, place, .. }: &Draw| {
+        sorted.contains(&class(place))
+            && lists.scan(load, place).is_some()
+            && lists.order_matters(list, place, node, node, DEEPEST_COPY).is_none()
+    };
+    draws.filter(is_free).collect()
 }
 
 /// The stand-ins that rely on the order of some list making no difference, where that cannot be proved.

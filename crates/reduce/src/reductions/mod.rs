@@ -8,6 +8,7 @@ mod demand;
 mod differences;
 pub(crate) mod intervals;
 pub(crate) mod lists;
+mod runs;
 mod scans;
 pub(crate) mod strings;
 mod tables;
@@ -29,23 +30,15 @@ use crate::{Settings, Site};
 pub(crate) enum Rule {
     /// Takes the largest multiple of `step` off all the variables that leaves each at its floor or above. Nothing is
     /// added unless `both_ways`. With a negative step, the floors are ceilings.
-    Lower {
-        floors: Vec<(Var, i64)>,
-        step: i64,
-        both_ways: bool,
-    },
+    Lower { floors: Vec<(Var, i64)>, step: i64, both_ways: bool },
     /// Keeps the last characters of a string.
     Suffix(Var, usize),
-    Sort(Var, Place),
+    /// Sorts a list, once its items are brought within these bounds.
+    Sort(Var, Place, Vec<(Rearrangement, i64)>),
     /// Replaces an object by a constant, if it is large.
     Share(Var),
     /// Erases the items of a list before `index + offset`.
-    Forget {
-        list: Var,
-        place: Place,
-        index: Var,
-        offset: i64,
-    },
+    Forget { list: Var, place: Place, index: Var, offset: i64 },
 }
 
 impl Rule {
@@ -55,7 +48,7 @@ impl Rule {
 
     /// The lists that it rearranges.
     fn place(&self) -> Option<Place> {
-        if let Self::Sort(_, place) | Self::Forget { place, .. } = *self { Some(place) } else { None }
+        if let Self::Sort(_, place, _) | Self::Forget { place, .. } = *self { Some(place) } else { None }
     }
 
     pub(crate) fn write(&self, graph: &mut Graph, block: BlockId, values: &mut Values) {
@@ -92,7 +85,10 @@ impl Rule {
                     values.insert(var, Operand::Var(graph.compute(block, Op::Freeze, &[object], tags)));
                 }
             }
-            Self::Sort(list, place) => {
+            Self::Sort(list, place, ref bounds) => {
+                for &(side, bound) in bounds {
+                    graph.perform(block, Op::Rearrange(place, side), &[of(list, values), Operand::int(bound)]);
+                }
                 graph.perform(block, Op::Rearrange(place, Rearrangement::Sort), &[of(list, values)])
             }
             Self::Forget { list, place, index, offset } => {
@@ -115,8 +111,9 @@ impl Rule {
                 (floors.iter().map(|&(var, _)| var).collect(), text)
             }
             Self::Suffix(var, length) => (vec![*var], format!("keeps only its last {length} characters")),
-            Self::Sort(list, _) => {
-                (vec![*list], "is kept as a multiset, since its order makes no difference".to_owned())
+            Self::Sort(list, _, bounds) => {
+                let stop = if bounds.is_empty() { "" } else { "; its items stop where all values are alike" };
+                (vec![*list], format!("is kept as a multiset, since its order makes no difference{stop}"))
             }
             Self::Share(_) => return Vec::new(),
             Self::Forget { list, .. } => (vec![*list], "forgets the items that the scan has passed".to_owned()),
