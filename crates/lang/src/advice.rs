@@ -45,6 +45,11 @@ pub fn is_progress_bar(path: &str) -> bool {
         || among("rich.progress.track progressbar.progressbar", path)
 }
 
+pub fn is_pool(path: &str) -> bool {
+    among("concurrent multiprocessing", root(path))
+        && among("Pool ProcessPoolExecutor ThreadPool ThreadPoolExecutor", last(path))
+}
+
 pub fn is_draw(path: &str) -> bool {
     path.split('.').rev().skip(1).any(|module| module == "random") || last(path) == "rvs" || root(path) == "secrets"
 }

@@ -32,6 +32,7 @@ impl Study {
             arguments.iter().map(|&name| (name.into(), tree.new_variable(None, Home::Local(Scope::TOP)))).collect();
         let mut study = Self { tree, flow, given, matched: BTreeSet::new() };
         study.name_options();
+        study.map_without_pools();
         study.call_formatting();
         study.separate_output();
         study

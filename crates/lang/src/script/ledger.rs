@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::changes::{Path, Step, TrialCode};
-use super::records::{Form, Recorded};
+use super::records::{Form, Part, Recorded};
 use super::shape;
 use super::sites::{Adds, Site};
 use crate::bytecode::{Binary, Compare, Unary};
@@ -173,21 +173,27 @@ impl Ledger {
     }
 
     fn enter_list(&mut self, study: &mut Study, code: &TrialCode, record: Recorded) {
-        let (span, index, name, form) = (self.span, self.lists.len(), study.path_name(&record.paths[0]), record.form);
+        let (span, index, name, form) =
+            (self.span, self.lists.len(), study.path_name(&record.paths[0]), record.form.clone());
         let single = record.sites.iter().all(|site| matches!(site.adds, Adds::Entry(_)));
         let once = single && is_once(&code.body, &record.sites.iter().collect::<Vec<_>>());
         let entry = study.temporary();
         self.lists.push(List { record, entry, once, measures: Vec::new(), tests: Vec::new(), bins: None });
-        let Form::List(width) = form else {
+        let Form::List(parts) = form else {
             let bins = study.tree.new_variable(Some(name.as_str().into()), Home::Module(Tree::MAIN));
             self.start.push(bins.assign(Kind::Tuple.at(span)));
             self.lists[index].bins = Some((self.histograms.len(), bins));
             return self.histograms.push(Bins { name, places: Vec::new(), pairs: bins.at(span), key: None });
         };
-        let part = |position| {
-            (format!("{name}[{position}]"), entry.at(span).join(Kind::Index, Node::integer(position as i64, span)))
+        let part = |part: &Part| match part {
+            &Part::Position(at) => {
+                (format!("{name}[{at}]"), entry.at(span).join(Kind::Index, Node::integer(at as i64, span)))
+            }
+            Part::Key(key) => (format!("{name}[{key:?}]"), entry.at(span).join(Kind::Index, Node::string(key, span))),
+            Part::Field(field) => (format!("{name}.{field}"), entry.at(span).attribute(field)),
         };
-        let parts = width.map_or_else(|| vec![(name.clone(), entry.at(span))], |width| (0..width).map(part).collect());
+        let parts =
+            if parts.is_empty() { vec![(name.clone(), entry.at(span))] } else { parts.iter().map(part).collect() };
         for (name, measure) in parts {
             let sum = self.measure(study, index, measure);
             let count = (!once).then(|| self.measure(study, index, Node::integer(1, span)));

@@ -6,19 +6,28 @@ use super::changes::{Change, Path, Step, TrialCode};
 use super::sites::{self, Adds, Site};
 use crate::Datum;
 use crate::advice::among;
-use crate::flow::{Obj, Object, Place};
+use crate::bytecode::Name;
+use crate::flow::{Event, Obj, Object, Place};
 use crate::slice::{Needs, Policy};
 use crate::study::Study;
-use crate::tree::{Collection, Kind, Node, Var};
+use crate::tree::{Collection, FunctionRef, Kind, Node, Var};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Form {
     /// One number at each path, or a histogram where a path has several ends.
     Numbers,
-    /// A list of numbers, or of tuples of this many.
-    List(Option<usize>),
+    /// A list of numbers, or of rows with these numbers.
+    List(Vec<Part>),
     /// A list of anything else that can be counted.
     Labels,
+}
+
+/// A number in a tuple, a dict or an instance.
+#[derive(Clone, PartialEq)]
+pub enum Part {
+    Position(usize),
+    Key(Name),
+    Field(Name),
 }
 
 #[derive(Clone)]
@@ -159,6 +168,9 @@ impl Study {
                 Adds::Keys(_) => return None,
             }
         }
+        if let Some(parts) = self.named_parts(&objects) {
+            return Some(Form::List(parts));
+        }
         // What is summed holds numbers, whatever else its entries were made from.
         let sums = |node: &Node| {
             among("sum fsum mean fmean average", self.operation(node))
@@ -167,7 +179,7 @@ impl Study {
         if self.code().flat_map(|(_, code)| code.all()).any(sums) {
             objects.retain(|&object| !matches!(self.flow.object(object), Object::Text | Object::Instance(..)));
         }
-        let (mut form, is) = (Form::List(None), |object: Obj| self.flow.object(object));
+        let (mut form, is) = (Form::List(Vec::new()), |object: Obj| self.flow.object(object));
         for object in objects {
             match is(object) {
                 Object::Display(_) | Object::Foreign { .. } if !self.is_foreign_draw(sites) => return None,
@@ -177,14 +189,52 @@ impl Study {
                     form = Form::Labels
                 }
                 Object::Tuple(_) if form != Form::Labels => {
-                    form = Form::List(Some(
-                        self.flow.inside(object).iter().filter(|place| matches!(place, Place::Key(..))).count(),
-                    ));
+                    let width = self.flow.inside(object).iter().filter(|place| matches!(place, Place::Key(..))).count();
+                    form = Form::List((0..width).map(Part::Position).collect());
                 }
                 _ => {}
             }
         }
         Some(form)
+    }
+
+    /// The numbers that all of `rows` hold, or those of them that the script asks for by name. Each row must be a dict
+    /// or an instance that never changes once it is made.
+    fn named_parts(&self, rows: &[Obj]) -> Option<Vec<Part>> {
+        let parts = |&row: &Obj| {
+            let (is_dict, is_instance) = match *self.flow.object(row) {
+                Object::Instance(site, class) => (false, *self.flow.object(class) != Object::Class(site)),
+                _ => (self.origin(row).is_some_and(|made| made.kind == Kind::Dict), false),
+            };
+            let numbers = self.flow.inside(row).iter().filter(|place| self.flow.held(place).next().is_none());
+            let part = |place: &Place| match place {
+                Place::Key(_, key) if is_dict => Some(Part::Key(key.clone())),
+                Place::Field(_, name) if is_instance => Some(Part::Field(name.clone())),
+                _ => None,
+            };
+            Vec::from_iter(numbers.filter_map(part))
+        };
+        let mut common = parts(rows.first()?);
+        rows.iter().map(parts).for_each(|own| common.retain(|part| own.contains(part)));
+        let is_asked = |name: &Name| {
+            self.code().flat_map(|(_, code)| code.all()).any(|node| match (&node.kind, &node.parts[..]) {
+                (Kind::Attribute(other), _) => {
+                    other == name && self.flow.events(node).iter().all(|it| !matches!(it, Event::Write(_)))
+                }
+                (Kind::Index, [_, key]) => matches!(key.constant(), Some(Datum::Str(key)) if **key == **name),
+                _ => false,
+            })
+        };
+        let is_asked = |part: &Part| matches!(part, Part::Key(name) | Part::Field(name) if is_asked(name));
+        if common.iter().any(is_asked) {
+            common.retain(is_asked);
+        }
+        let builds = |function: FunctionRef| among("__init__ __post_init__", &self.tree[function].name);
+        let changes_row =
+            |event: &Event| matches!(event, Event::Write(place) if place.object().is_some_and(|it| rows.contains(&it)));
+        let later = self.code().filter(|(function, _)| !function.is_some_and(builds)).flat_map(|(_, code)| code.all());
+        let mut writes = later.filter(|node| !rows.iter().any(|&row| self.site_of(row) == Some(node.id)));
+        (!common.is_empty() && !writes.any(|node| self.flow.events(node).iter().any(changes_row))).then_some(common)
     }
 
     /// A draw that the library lacks must be refused, not dropped as bookkeeping.

@@ -120,10 +120,11 @@ impl Reader<'_> {
             || value.constant().and_then(crate::Datum::number).is_some();
         let either = value.kind == Kind::If
             && value.parts[1..].iter().all(|it| it.constant().and_then(crate::Datum::number).is_some());
-        let form = self.ledger.lists[*list].record.form;
-        let plain = match form {
-            Form::List(None) => value.variable().is_some(),
-            Form::List(Some(_)) => value.kind == Kind::Index && value.parts[0].variable().is_some(),
+        let plain = match &self.ledger.lists[*list].record.form {
+            Form::List(parts) if parts.is_empty() => value.variable().is_some(),
+            Form::List(_) => {
+                matches!(value.kind, Kind::Index | Kind::Attribute(_)) && value.parts[0].variable().is_some()
+            }
             _ => false,
         };
         let span = value.span;
@@ -131,15 +132,14 @@ impl Reader<'_> {
             .clone()
             .map_or(value.clone(), |filter| Kind::If.with([filter, value.clone(), Node::integer(0, span)], span));
         let compares = |test: &&Node| matches!(test.kind, Kind::Compare(_));
-        let endless = self.ledger.lists[*list]
-            .record
-            .sites
-            .iter()
-            .flat_map(|site| site.inputs())
-            .any(|input| self.counts_rounds(&input, 4));
+        let inputs = || self.ledger.lists[*list].record.sites.iter().flat_map(|site| site.inputs());
+        let [endless, unbounded] =
+            [false, true].map(|or_tested| inputs().any(|it| self.counts_rounds(&it, or_tested, 6)));
         let test = measure.all().find(compares).filter(|_| endless).map(|test| test.span);
         let total = match test {
             _ if !(tests || either || plain) => return None,
+            // A count of rounds that only some rows add is no tally.
+            _ if unbounded && filter.is_some() && plain && value.variable().is_none() => return None,
             Some(test) => {
                 let name = self.study.text(test).to_owned();
                 Formula::Bin(self.ledger.measure_apart(self.study, *list, measure, name), None)
@@ -149,8 +149,8 @@ impl Reader<'_> {
         Some(total.times(Formula::Trials))
     }
 
-    /// The value may come from a counter in a `while` loop that nothing tests.
-    fn counts_rounds(&self, value: &Node, depth: usize) -> bool {
+    /// The value may come from a counter in a `while` loop that nothing tests, `or_tested` from any.
+    fn counts_rounds(&self, value: &Node, or_tested: bool, depth: usize) -> bool {
         let study = &*self.study;
         let all = || study.code().flat_map(|(_, code)| code.running());
         let grows = |node: &Node| sites::addition(node).is_some_and(|(target, _)| target.same(value));
@@ -159,7 +159,7 @@ impl Reader<'_> {
             (Kind::Variable(_), _) => {
                 let tested =
                     all().any(|node| matches!(node.kind, Kind::Compare(_)) && node.running().any(|it| it.same(value)));
-                if !tested && all().any(|node| node.kind == Kind::While && node.running().any(grows)) {
+                if (or_tested || !tested) && all().any(|node| node.kind == Kind::While && node.running().any(grows)) {
                     return true;
                 }
                 study.assigned(value)
@@ -168,10 +168,10 @@ impl Reader<'_> {
                 let results = study.tree[*function].body.running().filter(|node| node.kind == Kind::Return);
                 results.map(|result| result.parts[0].clone()).collect()
             }
-            (Kind::Binary(_), _) => value.parts.clone(),
+            (Kind::Binary(_) | Kind::Call | Kind::Dict | Kind::Keyword(_), _) => value.parts.clone(),
             _ => Vec::new(),
         };
-        sources.iter().any(|source| self.counts_rounds(source, depth - 1))
+        sources.iter().any(|source| self.counts_rounds(source, or_tested, depth - 1))
     }
 
     /// The expression as a trial can evaluate it, if it reads only the entry and what the loop leaves alone.
