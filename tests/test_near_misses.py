@@ -14,6 +14,7 @@ BUILDERS = [
     "xs = [0, 0, 1, 3]\nrandom.shuffle(xs)\nxs = [1] + xs + [2, 0]",
     "xs = [0] * 7\nfor _ in range(2):\n    xs[random.randrange(7)] += 1",
     "xs = [0, 1, 0, 0, 1, 2, 3, 1, 0]\nfor _ in range(2):\n    xs.pop(random.randrange(len(xs)))",
+    "xs = [2, 1]\nwhile len(xs) < 7:\n    xs.append(random.choice([1, 3]))",
     "xs = [0, 1, 0, 0, 1, 2, 3, 1, 0]\nfor _ in range(2):\n    xs.remove(random.choice(xs))",
 ]
 READERS = [
@@ -42,6 +43,16 @@ READERS = [
     "i = random.randrange(len(xs))\nreturn i * xs[i]",
     "i = random.randrange(len(xs) - 1)\nreturn xs[i]",
     "i = random.randrange(len(xs))\nxs.append(5)\nxs.pop(0)\nreturn xs[i]",
+    "i = random.randrange(len(xs))\nxs.append(0)\nxs.sort()\nreturn xs[i]",
+    "i = random.randrange(len(xs))\nxs[i] += xs[random.randrange(len(xs))]\nreturn max(xs) + xs[i]",
+    "try:\n    return any(6 // (x - 2) < 0 for x in xs)\nexcept ZeroDivisionError:\n    return 7",
+    "try:\n    return all([1, 0][x] for x in xs)\nexcept IndexError:\n    return 7",
+    "ys = [random.randint(0, 1) if x == 3 else x for x in xs]\nreturn ys.count(1) + 10 * ys[0]",
+    "ys = [random.randint(0, 1) if x == 3 else x for x in xs]\nreturn ys.count(1) ** 2",
+    "for i, x in enumerate(xs):\n    if x == 3:\n        xs[i] = random.randint(0, 1)\nreturn sum(xs) ** 2",
+    "for i, x in enumerate(xs):\n    if x == 3:\n        xs[i] = random.randint(0, 1) + xs.count(3)\nreturn max(xs)",
+    "for i in range(len(xs)):\n    xs[i] += max(xs)\nreturn sum(xs)",
+    "t = 0\nfor x in xs:\n    if x == 3 and random.random() < 0.5:\n        break\n    t += x\nreturn t",
     "return xs[random.randrange(7)] * len(set(xs))",
     "xs.sort()\nreturn xs[2] + xs[-2] * xs[3]",
     "ys = xs\nys.reverse()\nreturn xs[0] * 3 + xs[1]",
@@ -61,5 +72,5 @@ def test_the_answer_is_that_of_every_play(tmp_path, builder, reader):
     (tmp_path / "model.py").write_text(source)
     [answer] = answers("solve model.py", cwd=tmp_path)
     assert Fraction(answer["value"]) == sum(
-        result * chance for result, chance in law(source, {}, "chance", most_runs=5000).items()
+        result * chance for result, chance in law(source, {}, "chance", most_runs=10_000).items()
     )

@@ -45,6 +45,15 @@ SPELLINGS = {
         "counts[0]", "counts.index(max(counts))", "(counts[0] > counts[1])",
     ],
     "LABEL": ["random.randrange(3)", "random.randint(0, 2)", "random.choice(range(3))", "random.choice([0, 1, 1, 2])"],
+    "EACH": [
+        "x", "1 - x % 2", "min(x + 1, 3)", "(random.randrange(3) if x == 1 else x)",
+        "(x + (x == 2 and random.random() < 0.5))",
+        "(x + total % 2)", "(x + xs.count(1))", "(x + xs[0])",
+    ],
+    "CROWD": [
+        "sum(xs)", "max(xs)", "xs.count(1)", "(2 in xs)", "all(v > 0 for v in xs)", "(min(xs) >= 2)",
+        "random.choice(xs)", "sum(v > 1 for v in xs)", "risky(xs)", "xs[0]", "xs[-1]",
+    ],
     "SEEN": ["len(seen)", "len(seen)", "(len(seen) == 3)", "(0 in seen)", "max(seen)", "sum(seen)"],
     "LEAD": [
         "(a >= 2)", "(a - b >= 2)", "(abs(a - b) > 1)", "(a > b)", "(a % 3)", "(a % 2 == b % 2)", "(max(a, b) >= 3)",
@@ -109,6 +118,18 @@ SHAPES = [
     return total + 3 * COUNTS
     """,
     """
+    xs = {[1, 2, 0]|[2, 0, 0, 1]|[0, 2] * n + [1]} + [4] * {0|14|14}
+    {xs.append(DRAW)|xs.pop(random.randrange(len(xs)))|xs[random.randrange(len(xs))] += 1|pass}
+    for _ in range({1|2}):
+        {xs = [EACH for x in xs]|xs = [EACH for x in xs if x != 3] + [0]|xs.append(random.choice(xs))|pass}
+        for i{, x in enumerate(xs):| in range(len(xs)):
+            x = xs[i]}
+            {xs[i] = EACH|xs[i] = EACH|total += EACH|xs[i - 1] = EACH|total += i * x|pass}
+            {pass|pass|pass|if x == 2: break}
+        {total += CROWD|pass}
+    return total + 3 * CROWD
+    """,
+    """
     seen = set()
     for _ in range(n + 2):
         label = LABEL
@@ -161,6 +182,12 @@ def longest_run(values):
         run = run + 1 if v == 1 else 0
         best = max(best, run)
     return best
+
+def risky(values):
+    try:
+        return any(6 // (v - 2) < 0 for v in values)
+    except ZeroDivisionError:
+        return 7
 """
 
 

@@ -1,6 +1,8 @@
 //! Facts about the shape of a graph.
 
-use foregone_specialise::ir::{BlockId, Graph, Instruction, Op, Operand, Var};
+use std::cell::OnceCell;
+
+use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Var};
 
 /// For each block, the reachable blocks that lead to it, once per edge.
 pub(crate) fn predecessors(graph: &Graph, order: &[BlockId]) -> Vec<Vec<BlockId>> {
@@ -136,7 +138,7 @@ pub(crate) fn postdominators(
 pub(crate) struct Dominators(Vec<std::ops::Range<usize>>);
 
 impl Dominators {
-    pub(crate) fn new(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Self {
+    fn new(order: &[BlockId], predecessors: &[Vec<BlockId>]) -> Self {
         let (count, ranked): (_, Vec<_>) = (predecessors.len(), order.iter().rev().copied().collect());
         let parents = nearest_passed(count, &ranked, &[0], |block| predecessors[block].iter().copied());
         // Each block gets a range that holds those of the blocks that it dominates.
@@ -164,6 +166,7 @@ pub(crate) struct Flow<'a> {
     pub(crate) predecessors: Vec<Vec<BlockId>>,
     pub(crate) definitions: Vec<Definition>,
     pub(crate) liveness: Liveness,
+    dominators: OnceCell<Dominators>,
 }
 
 impl<'a> Flow<'a> {
@@ -172,7 +175,30 @@ impl<'a> Flow<'a> {
         let (predecessors, definitions) = (predecessors(graph, &order), definitions(graph, &order));
         let mut ranks = vec![0; graph.blocks.len()];
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-        Self { graph, liveness: Liveness::new(graph, &order, false), order, ranks, predecessors, definitions }
+        let liveness = Liveness::new(graph, &order, false);
+        Self { graph, liveness, order, ranks, predecessors, definitions, dominators: OnceCell::new() }
+    }
+
+    pub(crate) fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::new(&self.order, &self.predecessors))
+    }
+
+    /// The first block from `block` on that is a merge, or that ends in more than a jump.
+    pub(crate) fn past_jumps(&self, mut block: BlockId) -> BlockId {
+        while self.graph.blocks[block].end.exit == Exit::Jump && self.predecessors[block].len() == 1 {
+            block = self.graph.blocks[block].end.targets[0].block;
+        }
+        block
+    }
+
+    /// Whether `object` is made after `other` has got its value, so that wherever both are known they differ.
+    pub(crate) fn is_newer(&self, object: Var, other: Operand) -> bool {
+        let Definition::Instruction(block, place) = self.definitions[object.index()] else { return false };
+        matches!(self.graph.blocks[block].code[place].op, Op::New(..))
+            && other.var().is_none_or(|other| match self.definitions[other.index()] {
+                Definition::Instruction(home, earlier) if home == block => earlier < place,
+                definition => definition.block().is_some_and(|home| self.dominators().dominates(home, block)),
+            })
     }
 
     /// Every instruction but the labels, with its block.

@@ -7,6 +7,7 @@ mod flow;
 mod fold;
 mod fusion;
 mod linear;
+mod loops;
 mod polls;
 mod ranges;
 mod reductions;
@@ -15,8 +16,6 @@ mod site_code;
 mod sites;
 mod tallies;
 mod unroll;
-
-use std::borrow::Cow;
 
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
@@ -98,6 +97,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     // What these add to the graph must not overflow.
     let small = !settings.lessons.has(Lesson::BigAdditions);
     let changes = [
+        settings.enables("multisets") && loops::merge_indices(&Flow::new(&graph), &mut aliases),
         small && settings.enables("histories") && strings::add_shadows(&mut graph, settings.pool),
         small && settings.enables("intervals") && !settings.labelled && intervals::merge_options(&mut graph),
         scored
@@ -134,11 +134,8 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let alike = decks.map(|(origin, place, deck)| (origin, cards::alike(&flow, play, place, deck, settings.pool)));
     let alike = alike.filter(|(_, places)| places.iter().enumerate().any(|(card, &place)| place != card)).collect();
 
-    let mut merged = Cow::Borrowed(&graph);
-    if !settings.labelled {
-        lists::draws_from_sorted(&flow, &sites, play).iter().for_each(|draw| draw.merge_runs(&flow, merged.to_mut()));
-    }
-    let builder = Builder::new(&merged, &merged.order(), &sites, columns, settings);
+    let fitted = lists::fitted(&flow, &sites, play, settings);
+    let builder = Builder::new(&fitted, &fitted.order(), &sites, columns, settings);
     let finish = |mut code: Code| {
         simplify::tidy(&mut code.graph, &mut Aliases::default(), &play.aliases, false, settings.pool);
         polls::thin(&mut code.graph);

@@ -4,7 +4,7 @@ use foregone_runtime::{IntOp, Pool, Tags};
 use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Var};
 use rustc_hash::FxHashMap;
 
-use crate::flow::{Dominators, Flow};
+use crate::flow::Flow;
 
 /// Stands for no bound. Sums and products of bounds are cut back to it.
 pub(crate) const UNBOUNDED: i128 = 1 << 62;
@@ -56,7 +56,6 @@ struct Bound {
 
 pub(crate) struct Ranges<'a> {
     flow: &'a Flow<'a>,
-    dominators: Dominators,
     ranges: Vec<Range>,
     bounds: Vec<Vec<Bound>>,
     inputs: Vec<Range>,
@@ -65,10 +64,9 @@ pub(crate) struct Ranges<'a> {
 impl<'a> Ranges<'a> {
     /// `inputs` bounds the first parameters of block 0.
     pub(crate) fn new(flow: &'a Flow, inputs: &[Range], pool: &Pool) -> Self {
-        let (count, dominators) = (flow.graph.tags.len(), Dominators::new(&flow.order, &flow.predecessors));
+        let count = flow.graph.tags.len();
         let mut found = Self {
             flow,
-            dominators,
             ranges: vec![Range::EMPTY; count],
             bounds: (0..count).map(|_| Vec::new()).collect(),
             inputs: inputs.to_vec(),
@@ -118,7 +116,7 @@ impl<'a> Ranges<'a> {
     pub(crate) fn at(&self, operand: Operand, block: BlockId) -> Range {
         let mut range = self.anywhere(operand);
         let bounds = operand.var().into_iter().flat_map(|var| &self.bounds[var.index()]);
-        for bound in bounds.filter(|bound| self.dominators.dominates(bound.block, block)) {
+        for bound in bounds.filter(|bound| self.flow.dominators().dominates(bound.block, block)) {
             let other = self.anywhere(bound.other);
             if bound.upper {
                 range.high = range.high.min(moved(other.high, bound.gap));

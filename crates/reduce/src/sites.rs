@@ -159,7 +159,7 @@ impl Site {
 
     /// How many of its lists are sorted or cut short.
     pub fn reduced_lists(&self) -> usize {
-        self.rules.iter().filter(|rule| rule.changes_heap()).count()
+        self.rules.iter().filter(|rule| rule.reduces_list()).count()
     }
 
     /// How many objects a state's snapshot begins with.

@@ -1,10 +1,11 @@
 //! Writes out the short loops over options, so that each option's constants fold. It pays in a large model only.
 
-use foregone_runtime::{IntOp, Pool};
-use foregone_specialise::ir::{BlockId, Exit, Op, Operand};
+use foregone_runtime::Pool;
+use foregone_specialise::ir::{BlockId, Op, Operand};
 
 use crate::copy::Copied;
-use crate::flow::{Dominators, Flow};
+use crate::flow::Flow;
+use crate::loops::Count;
 use crate::simplify::{Aliases, simplify};
 use crate::{Code, polls};
 
@@ -46,30 +47,23 @@ impl Code {
 
     fn counted_loop(&self, room: usize) -> Option<(Counted, usize)> {
         let flow = Flow::new(&self.graph);
-        let dominators = Dominators::new(&flow.order, &flow.predecessors);
         let costed = |found: Counted| {
             let code = || found.blocks.iter().flat_map(|&block| &self.graph.blocks[block].code);
             let cost = found.rounds * code().count();
             (cost <= room && code().any(|each| matches!(each.op, Op::Edge(_)))).then_some((found, cost))
         };
-        flow.order.iter().rev().find_map(|&head| costed(Counted::at(head, &flow, &dominators)?))
+        flow.order.iter().rev().find_map(|&head| costed(Counted::at(head, &flow)?))
     }
 }
 
 impl Counted {
-    fn at(head: BlockId, flow: &Flow, dominators: &Dominators) -> Option<Self> {
-        let block = &flow.graph.blocks[head];
-        let test = flow.instruction(*block.end.operands.first().filter(|_| block.end.exit == Exit::Branch)?)?;
-        let (Op::Int(IntOp::Less, _), &[next, Operand::Const(end)]) = (test.op, &test.operands[..]) else {
-            return None;
-        };
-        let step = flow.instruction(next).filter(|step| matches!(step.op, Op::Int(IntOp::Add, _)))?;
-        let place =
-            block.parameters.iter().position(|&last| step.operands[..] == [Operand::Var(last), Operand::int(1)])?;
+    fn at(head: BlockId, flow: &Flow) -> Option<Self> {
+        let Count { place, next, end } = Count::at(flow, head)?;
         let firsts = Vec::from_iter(flow.incoming(head, place).filter(|&(_, argument)| argument != next));
         let &[(before, Operand::Const(first))] = &firsts[..] else { return None };
-        let rounds = end.as_int()?.checked_sub(first.as_int()?)?.checked_sub(1)?;
-        let blocks = Vec::from_iter(flow.order.iter().copied().filter(|&block| dominators.dominates(head, block)));
+        let rounds = end.constant()?.as_int()?.checked_sub(first.as_int()?)?.checked_sub(1)?;
+        let blocks =
+            Vec::from_iter(flow.order.iter().copied().filter(|&block| flow.dominators().dominates(head, block)));
         let is_short = (1..=MOST_ROUNDS).contains(&rounds) && !blocks.contains(&before);
         is_short.then_some(Self { head, before, rounds: rounds as usize, blocks })
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Pool, Value, number};
+use crate::{Age, Pool, Value, number};
 
 /// How deep objects are compared. Deeper ones are taken as equal.
 const DEEPEST: usize = 8;
@@ -12,6 +12,8 @@ const DEEPEST: usize = 8;
 pub enum Rearrangement {
     /// In Python's order, for numbers, strings and tuples of those. Anything else goes in some fixed order.
     Sort,
+    /// Sorts the items before the operand.
+    SortBefore,
     /// Takes out the first item that is equal to the operand, as `Sort` compares.
     RemoveEqual,
     RemoveAt,
@@ -23,25 +25,28 @@ pub enum Rearrangement {
 }
 
 impl Rearrangement {
-    pub const ALL: [Self; 6] =
-        [Self::Sort, Self::RemoveEqual, Self::RemoveAt, Self::Forget, Self::AtMost, Self::AtLeast];
+    pub const ALL: [Self; 7] =
+        [Self::Sort, Self::SortBefore, Self::RemoveEqual, Self::RemoveAt, Self::Forget, Self::AtMost, Self::AtLeast];
 
+    /// A frozen list is left as it is: a state may hold one where it could also hold a list that is kept sorted.
+    ///
     /// # Safety
-    /// `list` is an object that this thread may change, and every object that it or `operand` leads to is live.
+    /// `list` is frozen or this thread may change it, and every object that it or `operand` leads to is live.
     pub unsafe fn apply(self, list: Value, operand: Value, pool: &Pool) {
         let list = list.pointer();
+        // SAFETY: by the caller's promise.
+        if unsafe { (*list).age } == Age::Frozen {
+            return;
+        }
         // SAFETY: by the caller's promise. A comparison never looks into the list itself.
         let items = unsafe { std::slice::from_raw_parts_mut((*list).items, (*list).len as usize) };
         // SAFETY: by the caller's promise.
         let order = |a: &Value, b: &Value| unsafe { compare(*a, *b, Value::object(list), pool, DEEPEST) };
+        let before = usize::try_from(operand.bits as i64).map_or(0, |end| end.min(items.len()));
         let place = match self {
             Self::Sort => return sort(items, order),
-            Self::Forget => {
-                return items
-                    .iter_mut()
-                    .take((operand.bits as i64).max(0) as usize)
-                    .for_each(|item| *item = Value::UNBOUND);
-            }
+            Self::SortBefore => return sort(&mut items[..before], order),
+            Self::Forget => return items[..before].fill(Value::UNBOUND),
             Self::AtMost => return clamp(items, i64::MIN, operand.bits as i64),
             Self::AtLeast => return clamp(items, operand.bits as i64, i64::MAX),
             Self::RemoveEqual => items.iter().position(|item| order(item, &operand).is_eq()),

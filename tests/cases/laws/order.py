@@ -67,3 +67,20 @@ def first_of_equal_members():
     cards = [_Ranked(1, "a"), _Ranked(1, "b")]
     random.shuffle(cards)
     return min(set(cards)).suit
+
+
+def early_exit_before_a_fault():
+    xs = [2]
+    for _ in range(random.randint(8, 9)):
+        xs.append(random.choice([1, 3]))
+    return any(10 // (x - 1) > 0 for x in xs)
+
+
+def exception_before_an_early_exit():
+    xs = [2, 1]
+    for _ in range(random.randint(8, 9)):
+        xs.append(random.choice([1, 3]))
+    try:
+        return any(10 // (x - 2) < 0 for x in xs)
+    except ZeroDivisionError:
+        return 7

@@ -2,6 +2,8 @@
 import functools
 import random
 
+import numpy as np
+
 from foregone import maximize
 
 RANKS = "A23456789TJQK"
@@ -131,3 +133,38 @@ def compared_then_endless():
     while heads > 7:
         random.randint(0, 1)
     return heads
+
+
+def every_coupon_twice(kinds=40):
+    """Without a stop, the counts grow for ever."""
+    counts, boxes = [0] * kinds, 0
+    while min(counts) < 2:
+        counts[random.randrange(kinds)] += 1
+        boxes += 1
+    return boxes
+
+
+def large_urn():
+    urn = [0] * 300 + [1] * 200
+    return sum(urn.pop(random.randrange(len(urn))) for _ in range(100))
+
+
+def all_sixes(count=12):
+    dice, rolls = [0] * count, 0
+    while any(die != 6 for die in dice):
+        dice = [die if die == 6 else random.randint(1, 6) for die in dice]
+        rolls += 1
+    return rolls
+
+
+def machines_up(count=30):
+    up = [True] * count
+    for _ in range(3):
+        for machine, works in enumerate(up):
+            if works and random.random() < 0.5:
+                up[machine] = False
+    return sum(up) ** 2
+
+
+def shared_birthday(people=23):
+    return len(np.unique(np.random.randint(365, size=people))) < people

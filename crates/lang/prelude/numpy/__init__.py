@@ -4,7 +4,8 @@ import builtins
 import math
 import statistics
 
-from _engine import _check
+from _engine import _check, _stand_in_like, _stands_in
+from _stand_ins import _StandIn
 from numpy._array import _along, _each, _elementwise, _made, _reduced, _running, _shape, _size, _stretched
 from numpy._array import _cast, _common_shape, _kind_named, _kind_of, _wider, asarray, ndarray
 
@@ -138,16 +139,26 @@ def sort(a, axis=-1):
     return _along(sorted, asarray(a), axis, asarray(a).dtype)
 
 
+class _Distinct(_StandIn):
+    """The different items of an array, as their number."""
+
+    def __len__(self):
+        return self.size
+
+
 def unique(ar, return_counts=False):
     ar = asarray(ar)
-    items = ar._flat()
-    values = list(set(items))
+    items = ar._items if ar._places is None else ar._flat()
+    members = set(items)
+    if _stands_in(members) and not return_counts:
+        distinct = _stand_in_like(_Distinct, members)
+        distinct.size, distinct.shape = len(members), (len(members),)
+        return distinct
+    values = list(members)
     distinct = ndarray(values, (len(values),), ar.dtype)
-    return (
-        (distinct, ndarray([items.count(value) for value in values], (len(values),), int))
-        if return_counts
-        else distinct
-    )
+    if return_counts:
+        return distinct, ndarray([items.count(value) for value in values], (len(values),), int)
+    return distinct
 
 
 def bincount(x, minlength=0):

@@ -3,12 +3,13 @@
 
 use foregone_runtime::{Rearrangement, Tags};
 use foregone_specialise::Specialised;
-use foregone_specialise::ir::{Instruction, Op, Operand, Place};
+use foregone_specialise::ir::{Instruction, Op, Operand};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Rule, demand};
 use crate::Site;
 use crate::flow::Flow;
-use crate::ranges::{Ranges, UNBOUNDED};
+use crate::ranges::{Range, Ranges, UNBOUNDED};
 
 pub(super) fn saturate(flow: &Flow, ranges: &Ranges, sites: &mut [Site]) {
     let demands = demand::find(flow, ranges, &|_| false);
@@ -33,32 +34,45 @@ pub(super) fn saturate(flow: &Flow, ranges: &Ranges, sites: &mut [Site]) {
     }
 }
 
-/// Where the items of the lists of `place` may stop, on each side to which they might grow for ever.
-pub(super) fn item_bounds(flow: &Flow, ranges: &Ranges, play: &Specialised, place: Place) -> Vec<(Rearrangement, i64)> {
-    let is_own = |other: Place| play.aliases[other.objects as usize] == play.aliases[place.objects as usize];
-    let follows = |each: &Instruction| match each.op {
-        Op::New(_, other) => is_own(other),
-        op => op.place().is_some_and(is_own),
-    };
-    let reaches =
-        |&operand: &Operand| flow.graph.tags_of(operand).meets(Tags::OBJECT) && play.may_reach(operand, place);
-    // Sorting the list itself does no harm: the items past a bound end up together, whatever they are.
-    let reads_whole = |each: &Instruction| match each.op {
-        Op::Rearrange(_, Rearrangement::Sort | Rearrangement::RemoveAt) if follows(each) => false,
-        Op::Rearrange(..) | Op::Seal(_) | Op::Snapshot => each.operands.iter().any(reaches),
-        _ => false,
-    };
-    let stores = flow.instructions().filter(|(_, each)| matches!(each.op, Op::Store(_)) && follows(each));
-    let stored = Vec::from_iter(stores.map(|(block, each)| ranges.at(each.operands[2], block)));
-    if stored.is_empty() || flow.instructions().any(|(_, each)| reads_whole(each)) {
-        return Vec::new();
+/// Stops the items of each list on the sides where one may be put past the rest of the play's thresholds.
+pub(super) fn saturate_items(flow: &Flow, ranges: &Ranges, sites: &mut [Site], play: &Specialised) {
+    if sites.iter().all(|site| site.contents.objects.is_empty()) {
+        return;
     }
-    let demand = demand::on_items(flow, ranges, &follows);
-    let sides = [
-        (Rearrangement::AtMost, demand.above, stored.iter().any(|range| range.high == UNBOUNDED)),
-        (Rearrangement::AtLeast, demand.below, stored.iter().any(|range| range.low == -UNBOUNDED)),
-    ];
-    let stops =
-        sides.into_iter().filter(|&(_, bound, grows)| grows && demand.modulus == 1 && bound.abs() < UNBOUNDED / 2);
-    stops.map(|(side, bound, _)| (side, bound as i64)).collect()
+    let own_class = |op| {
+        let place = if let Op::New(_, place) = op { Some(place) } else { op.place() };
+        place.map(|place| play.aliases[place.objects as usize])
+    };
+    let (mut read_whole, mut stored) = (FxHashSet::default(), FxHashMap::<u32, Vec<Range>>::default());
+    for (block, Instruction { op, operands, .. }) in flow.instructions() {
+        let objects = operands.iter().filter(|&&operand| flow.graph.tags_of(operand).meets(Tags::OBJECT));
+        let reached = objects.flat_map(|&object| play.reach(object));
+        match (op, own_class(*op)) {
+            (Op::Store(_) | Op::Push(_), Some(class)) => {
+                stored.entry(class).or_default().push(ranges.at(operands[operands.len() - 1], block))
+            }
+            (Op::Rearrange(_, Rearrangement::RemoveAt), _) => {}
+            (Op::Rearrange(_, Rearrangement::Sort), own) => {
+                read_whole.extend(reached.filter(|&class| Some(class) != own))
+            }
+            (Op::Rearrange(..) | Op::Seal(_) | Op::Snapshot, _) => read_whole.extend(reached),
+            _ => {}
+        }
+    }
+    let group = |op| own_class(op).filter(|class| !read_whole.contains(class));
+    let demands = demand::on_items(flow, ranges, play.aliases.len(), &group);
+    for site in sites {
+        for (list, place) in site.contents.objects.iter().filter_map(|&(var, _)| Some((var, play.list_place(var)?))) {
+            let Some(class) = group(Op::Load(place)) else { continue };
+            let (demand, stored) = (demands[class as usize], stored.get(&class).map_or(&[][..], Vec::as_slice));
+            let sides = [
+                (Rearrangement::AtMost, demand.above, stored.iter().any(|range| range.high > demand.above)),
+                (Rearrangement::AtLeast, demand.below, stored.iter().any(|range| range.low < demand.below)),
+            ];
+            for (side, bound, is_passed) in sides {
+                let stops = is_passed && demand.modulus == 1 && bound.abs() < UNBOUNDED / 2;
+                site.rules.extend(stops.then_some(Rule::Clamp { list, place, side, bound: bound as i64 }));
+            }
+        }
+    }
 }

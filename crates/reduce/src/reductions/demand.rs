@@ -1,7 +1,7 @@
 //! How much of each integer the rest of the play depends on.
 
 use dashu_base::Gcd;
-use foregone_runtime::{IntOp, Tags};
+use foregone_runtime::{IntOp, Rearrangement, Tags};
 use foregone_specialise::ir::{BlockId, Exit, Instruction, Op, Operand, Var};
 
 use crate::flow::Flow;
@@ -66,23 +66,25 @@ impl Demand {
 /// The demand on each variable. The `shifted` ones are all moved by the same amount, which their differences and their
 /// comparisons with each other don't notice.
 pub(super) fn find(flow: &Flow, ranges: &Ranges, shifted: &dyn Fn(Operand) -> bool) -> Vec<Demand> {
-    find_with_items(flow, ranges, shifted, &|_| false)
+    find_with_items(flow, ranges, shifted, 0, &|_| None)
 }
 
-/// The demand of the loads that `follows` picks. What is stored by the instructions that it picks goes only to those.
-pub(super) fn on_items(flow: &Flow, ranges: &Ranges, follows: &dyn Fn(&Instruction) -> bool) -> Demand {
-    find_with_items(flow, ranges, &|_| false, follows)[flow.graph.tags.len()]
+/// The demand on the items of each of so many `groups` of objects. `group` tells which one an instruction makes, reads or
+/// changes, unless something else can see the items of that one.
+pub(super) fn on_items(flow: &Flow, ranges: &Ranges, groups: usize, group: &dyn Fn(Op) -> Option<u32>) -> Vec<Demand> {
+    find_with_items(flow, ranges, &|_| false, groups, group).split_off(flow.graph.tags.len())
 }
 
-/// The items that are followed count as one more variable.
+/// The items of each group count as one more variable.
 fn find_with_items(
     flow: &Flow,
     ranges: &Ranges,
     shifted: &dyn Fn(Operand) -> bool,
-    follows: &dyn Fn(&Instruction) -> bool,
+    groups: usize,
+    group: &dyn Fn(Op) -> Option<u32>,
 ) -> Vec<Demand> {
-    let (graph, items) = (flow.graph, Var(flow.graph.tags.len() as u32));
-    let tags = graph.tags.iter().chain([&Tags::INT]);
+    let graph = flow.graph;
+    let tags = graph.tags.iter().chain(std::iter::repeat_n(&Tags::INT, groups));
     let mut demands =
         Vec::from_iter(tags.map(|&tags| if tags == Tags::INT { Demand::NOTHING } else { Demand::EVERYTHING }));
     let add = |demands: &mut [Demand], operand: Operand, demand: Demand| {
@@ -99,14 +101,20 @@ fn find_with_items(
         let before = demands.clone();
         for (block, instruction) in flow.instructions().rev() {
             let result = instruction.to.map_or(Demand::EVERYTHING, |to| demands[to.index()]);
-            if matches!(instruction.op, Op::Load(_)) && follows(instruction) {
-                add(&mut demands, Operand::Var(items), result);
+            let items = group(instruction.op).map(|group| Var(graph.tags.len() as u32 + group));
+            match (instruction.op, items) {
+                (Op::Load(_), Some(items)) => add(&mut demands, Operand::Var(items), result),
+                // The items past a threshold end up together, whatever they are. Those of one residue don't.
+                (Op::Rearrange(_, Rearrangement::Sort), Some(items)) if demands[items.index()].modulus > 1 => {
+                    add(&mut demands, Operand::Var(items), Demand::EVERYTHING)
+                }
+                _ => {}
             }
             for (index, &operand) in
                 instruction.operands.iter().enumerate().filter(|(_, operand)| operand.var().is_some())
             {
-                let demand = match (instruction.op, index) {
-                    (Op::New(..), _) | (Op::Push(_), 1) | (Op::Store(_), 2) if follows(instruction) => {
+                let demand = match (instruction.op, index, items) {
+                    (Op::New(..), _, Some(items)) | (Op::Push(_), 1, Some(items)) | (Op::Store(_), 2, Some(items)) => {
                         demands[items.index()]
                     }
                     _ => on_operand(instruction, index, result, block, ranges, shifted),

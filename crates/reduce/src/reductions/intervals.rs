@@ -6,7 +6,8 @@ use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Va
 use rustc_hash::FxHashMap;
 
 use super::scans::{self, Index};
-use crate::flow::{Definition, Dominators, Flow};
+use crate::flow::{Definition, Flow};
+use crate::loops::Count;
 
 /// How many instructions deep the other side of a comparison is worked out before the draw.
 const DEEPEST: usize = 5;
@@ -26,39 +27,29 @@ struct Border {
 pub(crate) fn merge_options(graph: &mut Graph) -> bool {
     let original = graph.clone();
     let flow = Flow::new(&original);
-    let dominators = Dominators::new(&flow.order, &flow.predecessors);
     let mut changed = false;
     for &node in &flow.order {
         let end = &original.blocks[node].end;
         if end.exit == Exit::Node && end.operands[0] == Operand::int(0) {
-            changed |= merge(graph, &flow, &dominators, end.targets[0].block).is_some();
+            changed |= merge(graph, &flow, flow.past_jumps(end.targets[0].block)).is_some();
         }
     }
     changed
 }
 
-fn merge(graph: &mut Graph, flow: &Flow, dominators: &Dominators, mut check: BlockId) -> Option<()> {
+fn merge(graph: &mut Graph, flow: &Flow, check: BlockId) -> Option<()> {
     let blocks = &flow.graph.blocks;
-    while blocks[check].parameters.is_empty()
-        && blocks[check].end.exit == Exit::Jump
-        && flow.predecessors[check].len() == 1
-    {
-        check = blocks[check].end.targets[0].block;
-    }
-    let test =
-        flow.instruction(*blocks[check].end.operands.first().filter(|_| blocks[check].end.exit == Exit::Branch)?)?;
-    let (Op::Int(IntOp::Less, _), &[Operand::Var(draw), end]) = (test.op, &test.operands[..]) else { return None };
-    let index = Index::new(flow, draw);
+    let Count { next: Operand::Var(draw), end, .. } = Count::at(flow, check)? else { return None };
+    let (test, index) = (flow.instruction(blocks[check].end.operands[0])?, Index::new(flow, draw));
     let fork =
         scans::drawing_fork(flow, &index, check).filter(|&fork| blocks[fork].end.operands[0] == Operand::int(1))?;
     let is_early = |operand: Operand| {
         let home = operand.var().and_then(|var| flow.definitions[var.index()].block());
-        home.is_none_or(|block| block != check && dominators.dominates(block, check))
+        home.is_none_or(|block| block != check && flow.dominators().dominates(block, check))
     };
     let borders = borders(flow, draw, test, check).filter(|borders| borders.len() <= MOST_BORDERS)?;
     let mut others = borders.iter().flat_map(|border| border.terms.iter().map(|&(_, term)| term).chain([border.other]));
-    (index.steps == [1] && is_early(end) && others.all(|other| can_move(flow, other, &is_early, DEEPEST)))
-        .then_some(())?;
+    (is_early(end) && others.all(|other| can_move(flow, other, &is_early, DEEPEST))).then_some(())?;
 
     let mut writer = Writer { graph, flow, fork, is_early: &is_early };
     let mut next = end;

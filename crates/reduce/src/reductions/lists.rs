@@ -1,23 +1,22 @@
 //! A list whose order makes no difference is kept sorted, and one that is only read from left to right forgets what
 //! has been read.
 
+use std::borrow::Cow;
+
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Rearrangement, Tags};
-use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place, Var};
+use foregone_specialise::ir::{BlockId, Graph, Instruction, Op, Operand, Place, Var};
 use foregone_specialise::{Origin, Specialised};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Rule;
 use super::ahead::Ahead;
 use super::runs::Draw;
 use super::scans::{self, Scan};
-use super::{Rule, counters};
-use crate::flow::{Dominators, Flow};
+use crate::flow::Flow;
 use crate::ranges::Ranges;
 use crate::{Settings, Site};
-
-/// How many copies of copies of a list are followed.
-const DEEPEST_COPY: usize = 3;
 
 type Accesses<'a> = Vec<(BlockId, &'a Instruction)>;
 
@@ -39,15 +38,15 @@ pub(super) fn simplify(
     let mut lists = Lists { flow, play, scans: FxHashMap::default() };
     for site in sites {
         for (list, place) in site.contents.objects.iter().filter_map(|&(var, _)| Some((var, play.list_place(var)?))) {
-            let obstacle = lists.order_matters(list, place, site.block, site.block, DEEPEST_COPY);
-            let rules = match obstacle {
-                None if settings.enables("multisets") => {
-                    let bounds = settings.enables("counters").then(|| counters::item_bounds(flow, ranges, play, place));
-                    vec![Rule::Sort(list, place, bounds.unwrap_or_default())]
-                }
-                _ if settings.enables("shuffles") => lists.forget(list, place, site, ranges),
-                _ => Vec::new(),
-            };
+            let sort = |before| settings.enables("multisets").then_some(Rule::Sort { list, place, before });
+            let obstacle = lists.order_matters(list, place, site.block, &|_| false);
+            let mut rules = Vec::from_iter(obstacle.is_none().then(|| sort(None)).flatten());
+            if rules.is_empty() && settings.enables("shuffles") {
+                rules = lists.forget(list, place, site, ranges);
+            }
+            if rules.is_empty() {
+                rules.extend(lists.passed(list, place, site.block).and_then(|end| sort(Some(end))));
+            }
             obstacles
                 .extend(obstacle.filter(|_| rules.is_empty()).map(|block| (site.name(list), play.scene(block).span)));
             site.rules.extend(rules);
@@ -55,23 +54,34 @@ pub(super) fn simplify(
     }
 }
 
-/// The uniform draws of an index of a sorted list, where it still makes no difference which of two equal items is drawn.
-pub(crate) fn draws_from_sorted<'a>(flow: &'a Flow, sites: &[Site], play: &'a Specialised) -> Vec<Draw<'a>> {
+/// The graph, with its loops fitted to the lists that are not in their real order.
+pub(crate) fn fitted<'a>(flow: &'a Flow, sites: &[Site], play: &'a Specialised, settings: Settings) -> Cow<'a, Graph> {
     let class = |place: Place| play.aliases[place.objects as usize];
-    let sorted = |rule: &Rule| if let Rule::Sort(_, place, _) = *rule { Some(class(place)) } else { None };
+    let sorted = |rule: &Rule| if let Rule::Sort { place, .. } = *rule { Some(class(place)) } else { None };
     let sorted = FxHashSet::from_iter(sites.iter().flat_map(|site| &site.rules).filter_map(sorted));
-    if sorted.is_empty() {
-        return Vec::new();
-    }
-    let dominators = Dominators::new(&flow.order, &flow.predecessors);
+    let mut graph = Cow::Borrowed(flow.graph);
     let mut lists = Lists { flow, play, scans: FxHashMap::default() };
-    let draws = flow.order.iter().filter_map(|&node| Draw::at(flow, &dominators, node));
-    let is_free = |&Draw { load, node, list, place, .. }: &Draw| {
-        sorted.contains(&class(place))
-            && lists.scan(load, place).is_some()
-            && lists.order_matters(list, place, node, node, DEEPEST_COPY).is_none()
-    };
-    draws.filter(is_free).collect()
+    // Any list may be a copy of one that is out of order.
+    let mut exits = Vec::new();
+    for (_, each) in flow.instructions().filter(|_| !sorted.is_empty() || !play.unordered.is_empty()) {
+        let Op::Load(place) = each.op else { continue };
+        let exit = lists.scan(each, place).and_then(|scan| scan.early_exit.clone());
+        exits.extend(exit.filter(|exit| !exits.contains(exit)));
+    }
+    exits.iter().for_each(|exit| exit.check_the_rest(graph.to_mut()));
+    let merges = settings.enables("multisets") && !settings.labelled;
+    for draw in flow.order.iter().filter(|_| merges).filter_map(|&node| Draw::at(flow, node)) {
+        let Draw { load, node, place, .. } = draw;
+        let is_free = |list| {
+            sorted.contains(&class(place))
+                && lists.scan(load, place).is_some()
+                && lists.order_matters(list, place, node, &|_| false).is_none()
+        };
+        if load.operands[0].var().map_or_else(|| draw.is_from_long_runs(flow, settings.pool), is_free) {
+            draw.merge_runs(flow, graph.to_mut());
+        }
+    }
+    graph
 }
 
 /// The stand-ins that rely on the order of some list making no difference, where that cannot be proved.
@@ -79,7 +89,7 @@ pub(crate) fn refuted(flow: &Flow, play: &Specialised) -> Vec<Origin> {
     let mut lists = Lists { flow, play, scans: FxHashMap::default() };
     let fails = |&&(place, _): &&(Place, Origin)| {
         let accesses = flow.instructions().filter(|(_, each)| lists.uses(each, place)).collect();
-        lists.obstacle(accesses, place, 0, DEEPEST_COPY).is_some()
+        lists.obstacle(accesses, place, &|_| true).is_some()
     };
     play.unordered.iter().filter(fails).map(|&(_, origin)| origin).collect()
 }
@@ -168,8 +178,13 @@ impl<'a> Lists<'a> {
     /// Whether the list cannot have changed its length between reading it and `access`.
     fn is_current(&self, length: &Instruction, access: &Instruction, place: Place) -> bool {
         let Some(var) = length.to else { return false };
-        let resizes =
-            |each: &Instruction| self.touches(each, place) && each.op.writes() && !matches!(each.op, Op::Store(_));
+        let is_other = |object: Operand| object.var().is_some_and(|var| self.flow.is_newer(var, access.operands[0]));
+        let resizes = |each: &Instruction| {
+            each.op.writes()
+                && !matches!(each.op, Op::Store(_))
+                && self.touches(each, place)
+                && !is_other(each.operands[0])
+        };
         let index = access.operands[1].var();
         self.flow.instructions().filter(|(_, each)| resizes(each)).all(|(block, each)| {
             let end = &self.flow.graph.blocks[block].end;
@@ -184,43 +199,55 @@ impl<'a> Lists<'a> {
         })
     }
 
-    /// A block whose outcome may change if `list` is permuted at the start of `start`, in a state of `site`.
+    /// A block whose outcome may change if `list` is permuted at the start of `start`. A scan that is under way there is
+    /// one, unless it is `spared`.
     fn order_matters(
         &mut self,
         list: Var,
         place: Place,
         start: BlockId,
-        site: BlockId,
-        depth: usize,
+        spared: &dyn Fn(&Scan) -> bool,
     ) -> Option<BlockId> {
-        self.obstacle(self.future(list, place, start, true).1, place, site, depth)
+        let flow = self.flow;
+        let is_safe = |scan: &Scan| {
+            !scan.index.iter().any(|&var| flow.is_live(start, var)) || flow.is_newer(list, scan.list) || spared(scan)
+        };
+        self.obstacle(self.future(list, place, start, true).1, place, &is_safe)
     }
 
-    /// A block of one of the `accesses` to lists of `place` that depends on their order.
-    fn obstacle(&mut self, accesses: Accesses<'a>, place: Place, site: BlockId, depth: usize) -> Option<BlockId> {
-        let flow = self.flow;
-        for (block, access) in accesses {
-            if matches!(
-                access.op,
-                Op::Len(_) | Op::Push(_) | Op::Rearrange(_, Rearrangement::Sort | Rearrangement::RemoveEqual)
-            ) {
-                continue;
-            }
-            let Some(scan) =
-                self.scan(access, place).filter(|scan| !scan.index.iter().any(|&var| flow.is_live(site, var)))
-            else {
-                return Some(block);
-            };
-            for (copy, copy_place, at) in scan.copies.clone() {
-                let obstacle = depth
-                    .checked_sub(1)
-                    .map_or(Some(block), |depth| self.order_matters(copy, copy_place, at, site, depth));
-                if obstacle.is_some() {
-                    return obstacle;
+    /// A block that depends on the order of a list of `place` through one of the `accesses`, or through a copy.
+    fn obstacle(&mut self, accesses: Accesses<'a>, place: Place, is_safe: &dyn Fn(&Scan) -> bool) -> Option<BlockId> {
+        let (mut work, mut copies) = (vec![(accesses, place, is_safe)], FxHashSet::default());
+        while let Some((accesses, place, is_safe)) = work.pop() {
+            for (block, access) in accesses {
+                if matches!(
+                    access.op,
+                    Op::Len(_) | Op::Push(_) | Op::Rearrange(_, Rearrangement::Sort | Rearrangement::RemoveEqual)
+                ) {
+                    continue;
+                }
+                let Some(scan) = self.scan(access, place).filter(|scan| is_safe(scan)) else { return Some(block) };
+                // No scan of a copy can be under way while the copy grows.
+                for (copy, place, at) in scan.copies.clone().into_iter().filter(|&copy| copies.insert(copy)) {
+                    work.push((self.future(copy, place, at, true).1, place, &|_| true));
                 }
             }
         }
         None
+    }
+
+    /// Where a scan that replaces the items of `list` has got to in `site`, if the order of those before makes no
+    /// difference: a variable, and what to add to it.
+    fn passed(&mut self, list: Var, place: Place, site: BlockId) -> Option<(Var, i64)> {
+        let flow = self.flow;
+        let mut stores = flow.instructions().filter(|(_, each)| matches!(each.op, Op::Store(_)));
+        let (index, is_new) = stores.find_map(|(_, store)| {
+            let scan = (store.operands[0] == Operand::Var(list)).then(|| self.scan(store, place))??;
+            let live = scan.index.iter().filter(|&&var| scan.replaces && flow.is_live(site, var));
+            live.map(|&var| (var, flow.instruction(Operand::Var(var)).is_some())).max_by_key(|&(_, is_new)| is_new)
+        })?;
+        let obstacle = self.order_matters(list, place, site, &|scan| scan.index.contains(&index));
+        obstacle.is_none().then_some((index, i64::from(!is_new)))
     }
 
     fn forget(&self, list: Var, place: Place, site: &Site, ranges: &Ranges) -> Vec<Rule> {

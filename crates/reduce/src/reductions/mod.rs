@@ -6,6 +6,7 @@ pub(crate) mod cards;
 mod counters;
 mod demand;
 mod differences;
+mod early_exit;
 pub(crate) mod intervals;
 pub(crate) mod lists;
 mod runs;
@@ -33,8 +34,10 @@ pub(crate) enum Rule {
     Lower { floors: Vec<(Var, i64)>, step: i64, both_ways: bool },
     /// Keeps the last characters of a string.
     Suffix(Var, usize),
-    /// Sorts a list, once its items are brought within these bounds.
-    Sort(Var, Place, Vec<(Rearrangement, i64)>),
+    /// Stops the items of a list at a bound, on one side.
+    Clamp { list: Var, place: Place, side: Rearrangement, bound: i64 },
+    /// Sorts the items of a list, or just those `before` a variable plus an offset.
+    Sort { list: Var, place: Place, before: Option<(Var, i64)> },
     /// Replaces an object by a constant, if it is large.
     Share(Var),
     /// Erases the items of a list before `index + offset`.
@@ -46,9 +49,18 @@ impl Rule {
         self.place().is_some()
     }
 
+    /// Whether it makes a list forget its order, or some of its items.
+    pub(crate) fn reduces_list(&self) -> bool {
+        matches!(self, Self::Sort { .. } | Self::Forget { .. })
+    }
+
     /// The lists that it rearranges.
     fn place(&self) -> Option<Place> {
-        if let Self::Sort(_, place, _) | Self::Forget { place, .. } = *self { Some(place) } else { None }
+        if let Self::Clamp { place, .. } | Self::Sort { place, .. } | Self::Forget { place, .. } = *self {
+            Some(place)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn write(&self, graph: &mut Graph, block: BlockId, values: &mut Values) {
@@ -85,11 +97,17 @@ impl Rule {
                     values.insert(var, Operand::Var(graph.compute(block, Op::Freeze, &[object], tags)));
                 }
             }
-            Self::Sort(list, place, ref bounds) => {
-                for &(side, bound) in bounds {
-                    graph.perform(block, Op::Rearrange(place, side), &[of(list, values), Operand::int(bound)]);
-                }
-                graph.perform(block, Op::Rearrange(place, Rearrangement::Sort), &[of(list, values)])
+            Self::Clamp { list, place, side, bound } => {
+                graph.perform(block, Op::Rearrange(place, side), &[of(list, values), Operand::int(bound)])
+            }
+            Self::Sort { list, place, before } => {
+                let end = before.map(|(index, offset)| word(IntOp::Add, of(index, values), Operand::int(offset)));
+                let how = if end.is_some() { Rearrangement::SortBefore } else { Rearrangement::Sort };
+                graph.perform(
+                    block,
+                    Op::Rearrange(place, how),
+                    &Vec::from_iter([of(list, values)].into_iter().chain(end)),
+                );
             }
             Self::Forget { list, place, index, offset } => {
                 let end = word(IntOp::Add, of(index, values), Operand::int(offset));
@@ -111,9 +129,11 @@ impl Rule {
                 (floors.iter().map(|&(var, _)| var).collect(), text)
             }
             Self::Suffix(var, length) => (vec![*var], format!("keeps only its last {length} characters")),
-            Self::Sort(list, _, bounds) => {
-                let stop = if bounds.is_empty() { "" } else { "; its items stop where all values are alike" };
-                (vec![*list], format!("is kept as a multiset, since its order makes no difference{stop}"))
+            Self::Clamp { list, bound, .. } => {
+                (vec![*list], format!("has its items stop at {bound}, past which all are alike"))
+            }
+            Self::Sort { list, .. } => {
+                (vec![*list], "is kept as a multiset, since its order makes no difference".to_owned())
             }
             Self::Share(_) => return Vec::new(),
             Self::Forget { list, .. } => (vec![*list], "forgets the items that the scan has passed".to_owned()),
@@ -130,6 +150,7 @@ pub(crate) fn apply(flow: &Flow, sites: &mut [Site], play: &Specialised, setting
     // An impartial game has no endless play for a counter to grow in.
     if settings.enables("counters") && settings.kind != foregone_lang::Kind::Impartial {
         counters::saturate(flow, &ranges, sites);
+        counters::saturate_items(flow, &ranges, sites, play);
         differences::align(flow, &ranges, sites);
     }
     if settings.enables("histories") {
@@ -144,7 +165,8 @@ pub(crate) fn apply(flow: &Flow, sites: &mut [Site], play: &Specialised, setting
         sites.iter().flat_map(|site| site.rules.iter().flat_map(|rule| rule.describe(site))).collect();
     reductions.extend(sites.iter().flat_map(|site| site.scene.stand_ins.iter().cloned()));
     reductions.sort();
-    reductions.dedup_by(|a, b| a.0 == b.0);
+    // Sites may differ in their figures, so a variable gets one sentence for each verb.
+    reductions.dedup_by(|a, b| a.0 == b.0 && a.1.split(' ').next() == b.1.split(' ').next());
     obstacles.sort_by(|a, b| a.0.cmp(&b.0));
     obstacles.dedup_by(|a, b| a.0 == b.0);
     (reductions, obstacles)

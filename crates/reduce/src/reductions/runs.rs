@@ -2,21 +2,22 @@
 //!
 //! Such a list is kept sorted, so an urn has an option for each colour, and not for each ball.
 
-use foregone_runtime::{IntOp, Tags};
-use foregone_specialise::ir::{BlockId, End, Exit, Graph, Instruction, Op, Operand, Place, Var};
+use foregone_runtime::{IntOp, Pool, Tags};
+use foregone_specialise::ir::{BlockId, End, Exit, Graph, Instruction, Op, Operand, Place};
 
-use super::scans::Index;
-use crate::flow::{Dominators, Flow};
+use super::scans::{Index, WEIGHTED};
+use crate::flow::Flow;
+use crate::fold::frozen;
+use crate::loops::Count;
 
-/// The solver's kinds of node whose weights add up.
-const WEIGHTED: [Operand; 2] = [Operand::int(0), Operand::int(3)];
+/// With shorter runs than this, a constant list does better to have its loop written out.
+const LONG_RUN: usize = 6;
 
 /// A loop that lists one option, of weight 1, for each index of a list.
-pub(crate) struct Draw<'a> {
+pub(super) struct Draw<'a> {
     /// One that reads the drawn item.
     pub(super) load: &'a Instruction,
     pub(super) node: BlockId,
-    pub(super) list: Var,
     pub(super) place: Place,
     check: BlockId,
     fork: BlockId,
@@ -27,47 +28,48 @@ pub(crate) struct Draw<'a> {
 impl<'a> Draw<'a> {
     /// The draw that `node` begins, if it seems to be one. That the index reaches only this list, and all of it, is for
     /// the caller to prove.
-    pub(super) fn at(flow: &'a Flow, dominators: &Dominators, node: BlockId) -> Option<Self> {
+    pub(super) fn at(flow: &'a Flow, node: BlockId) -> Option<Self> {
         let blocks = &flow.graph.blocks;
-        let past_jumps = |mut block: BlockId| {
-            while blocks[block].end.exit == Exit::Jump && flow.predecessors[block].len() == 1 {
-                block = blocks[block].end.targets[0].block;
-            }
-            block
-        };
         let start =
             Some(&blocks[node].end).filter(|end| end.exit == Exit::Node && WEIGHTED.contains(&end.operands[0]))?;
-        let check = past_jumps(start.targets[0].block);
-        let branch = Some(&blocks[check].end).filter(|end| end.exit == Exit::Branch)?;
-        let test = flow.instruction(branch.operands[0])?;
-        let (Op::Int(IntOp::Less, _), &[index @ Operand::Var(drawn), end]) = (test.op, &test.operands[..]) else {
-            return None;
-        };
-        let fork = past_jumps(branch.targets[0].block);
+        let check = flow.past_jumps(start.targets[0].block);
+        let Count { next: index, end, .. } = Count::at(flow, check)?;
+        let fork = flow.past_jumps(blocks[check].end.targets[0].block);
         let forking = &blocks[fork].end;
         let is_plain = forking.exit == (Exit::Fork { part: false })
             && forking.operands[0] == Operand::int(1)
-            && past_jumps(forking.targets[1].block) == check
+            && flow.past_jumps(forking.targets[1].block) == check
             && blocks[check].parameters.len() == 1
-            && flow.predecessors[check].len() == 2
-            && Index::new(flow, drawn).vars.len() == 2;
-        let (load, list, place) = flow.instructions().find_map(|(_, load)| match load.op {
-            Op::Load(place) if is_plain && load.operands[1] == index => Some((load, load.operands[0].var()?, place)),
+            && flow.predecessors[check].len() == 2;
+        let (load, place) = flow.instructions().find_map(|(_, load)| match load.op {
+            Op::Load(place) if is_plain && load.operands[1] == index => Some((load, place)),
             _ => None,
         })?;
-        let is_early = dominators.dominates(flow.definitions[list.index()].block()?, node);
-        is_early.then_some(Self { load, node, list, place, check, fork, index, end })
+        let home = load.operands[0].var().and_then(|list| flow.definitions[list.index()].block());
+        let is_early = home.is_none_or(|home| flow.dominators().dominates(home, node));
+        is_early.then_some(Self { load, node, place, check, fork, index, end })
+    }
+
+    /// Whether the list is a constant with far fewer runs than items, and the index is used for nothing else.
+    pub(super) fn is_from_long_runs(&self, flow: &Flow, pool: &Pool) -> bool {
+        let (list, Some(index)) = (self.load.operands[0], self.index.var()) else { return false };
+        let items = frozen(list, pool).map_or(&[][..], |list| list.items());
+        let index = Index::new(flow, index);
+        items.chunk_by(|a, b| a == b).count() * LONG_RUN < items.len()
+            && self.end == Operand::int(items.len() as i64)
+            && index.counts_from_zero()
+            && index.only_indexes(flow, list, &|length| length == self.end).is_some()
     }
 
     /// Has the fork count the items that equal the drawn one, and the listing go on after them.
-    pub(crate) fn merge_runs(&self, flow: &Flow, graph: &mut Graph) {
+    pub(super) fn merge_runs(&self, flow: &Flow, graph: &mut Graph) {
         let [head, compare, again, out] = [(); 4].map(|()| graph.block());
         let last = graph.var(Tags::INT);
         graph.blocks[head].parameters.push(last);
         let mut compute =
             |block, op, operands: &[Operand], tags| Operand::Var(graph.compute(block, op, operands, tags));
         let (list, load, any) =
-            (Operand::Var(self.list), Op::Load(self.place), Tags::SCALAR | Tags::OBJECT | Tags::UNBOUND);
+            (self.load.operands[0], Op::Load(self.place), Tags::SCALAR | Tags::OBJECT | Tags::UNBOUND);
         let item = compute(self.fork, load, &[list, self.index], any);
         let next = compute(head, Op::Int(IntOp::Add, None), &[Operand::Var(last), Operand::int(1)], Tags::INT);
         let is_inside = compute(head, Op::Int(IntOp::Less, None), &[next, self.end], Tags::BOOL);

@@ -1,14 +1,21 @@
 //! Loops over a list whose outcome is the same in any order.
 //!
 //! Such a loop visits every index from the first, and uses it only to load the item. What it carries from one round to
-//! the next it only combines with the item, by one operation that commutes. It changes no memory, except to append to
-//! another list. It may list an option for each item, or leave early in one way that takes nothing along.
+//! the next it only combines with the item, by one operation that commutes. It changes no memory, except to replace
+//! the item or to append to another list. It may draw for each item, or list an option for each, or leave early in one
+//! way that takes nothing along.
 
 use foregone_runtime::{IntOp, Primitive};
+use foregone_specialise::Lesson;
 use foregone_specialise::ir::{BlockId, Exit, Instruction, Op, Operand, Place, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::early_exit::EarlyExit;
 use crate::flow::{Definition, Flow};
+use crate::loops::Count;
+
+/// The solver's kinds of node whose options are weighed and added up: chance, and `each`.
+pub(super) const WEIGHTED: [Operand; 2] = [Operand::int(0), Operand::int(3)];
 
 /// The variables that one index passes through.
 pub(super) struct Index {
@@ -53,12 +60,12 @@ impl Index {
         operand.var().is_some_and(|var| self.vars.contains(&var))
     }
 
-    fn counts_from_zero(&self) -> bool {
+    pub(super) fn counts_from_zero(&self) -> bool {
         self.steps == [1] && self.starts.iter().all(|&(_, start)| start == Operand::int(-1))
     }
 
     /// The comparison that ends the count, if all its other uses are as an index of `list`.
-    fn only_indexes(&self, flow: &Flow, list: Operand, is_length: &dyn Fn(Operand) -> bool) -> Option<Var> {
+    pub(super) fn only_indexes(&self, flow: &Flow, list: Operand, is_length: &dyn Fn(Operand) -> bool) -> Option<Var> {
         let mut tests = Vec::new();
         let is_new = |operand: Operand| flow.instruction(operand).is_some();
         for (_, Instruction { to, op, operands }) in
@@ -87,10 +94,15 @@ impl Index {
 }
 
 pub(super) struct Scan {
-    /// A state may be sorted only where none of these is live.
+    pub(super) list: Operand,
+    /// Where one of these is live, the list may not be sorted whole.
     pub(super) index: FxHashSet<Var>,
     /// The lists that it appends to, whose order must not matter either, each with the block that does.
     pub(super) copies: Vec<(Var, Place, BlockId)>,
+    /// Whether it goes from left to right, and replaces items.
+    pub(super) replaces: bool,
+    /// If it may leave before it has checked every item.
+    pub(super) early_exit: Option<EarlyExit>,
 }
 
 /// The scan that `access` is part of, or the uniform draw of its index. `is_length` tells the length of its list.
@@ -105,54 +117,144 @@ pub(super) fn find(
     let test = index.counts_from_zero().then(|| index.only_indexes(flow, list, is_length))??;
     let home = |var: Var| flow.definitions[var.index()].block();
     let check = home(test).filter(|&block| flow.graph.blocks[block].end.operands[..] == [Operand::Var(test)])?;
-    let inside = |&block: &BlockId| index.vars.iter().any(|&var| flow.is_live(block, var) || home(var) == Some(block));
-    let body: FxHashSet<BlockId> = flow.order.iter().copied().filter(inside).collect();
-    let outside = |operand: Operand| operand.var().and_then(home).is_none_or(|block| !body.contains(&block));
     if drawing_fork(flow, &index, check).is_some() {
-        return Some(Scan { index: index.vars, copies: Vec::new() });
+        return Some(Scan { list, index: index.vars, copies: Vec::new(), replaces: false, early_exit: None });
     }
-    let carried = Carried::new(flow, &index, &body).filter(|_| outside(list))?;
+    let inside = |&block: &BlockId| index.vars.iter().any(|&var| flow.is_live(block, var) || home(var) == Some(block));
+    let body = Body { flow, check, blocks: flow.order.iter().copied().filter(inside).collect() };
+    let carried = Carried::new(flow, &index, &body.blocks).filter(|_| body.is_outside(list))?;
+    let scan = body.changes(list, index, aliases)?;
+    body.with_exits(scan, &carried)
+}
 
-    let (mut copies, mut early_exits) = (Vec::new(), 0);
-    let code = || body.iter().flat_map(|&block| flow.graph.blocks[block].code.iter().map(move |each| (block, each)));
-    for (block, Instruction { op, operands, .. }) in code().filter(|(_, each)| each.op.writes()) {
-        let is_temporary =
-            !outside(operands[0]) && matches!(flow.instruction(operands[0]), Some(Instruction { op: Op::New(..), .. }));
-        match (op, operands[0].var()) {
-            _ if is_temporary => {}
-            (&Op::Push(place), Some(copy)) if outside(operands[0]) => copies.push((copy, place, block)),
-            _ => return None,
-        }
+/// The blocks of a loop, which `check` ends.
+struct Body<'a> {
+    flow: &'a Flow<'a>,
+    check: BlockId,
+    blocks: FxHashSet<BlockId>,
+}
+
+impl Body<'_> {
+    fn is_outside(&self, operand: Operand) -> bool {
+        let home = operand.var().and_then(|var| self.flow.definitions[var.index()].block());
+        home.is_none_or(|block| !self.blocks.contains(&block))
     }
-    let class = |place: Place| aliases[place.objects as usize];
-    let reads = code().filter(|(_, each)| !each.op.writes()).filter_map(|(_, each)| each.op.place());
-    if reads.into_iter().any(|read| copies.iter().any(|&(_, copy, _)| class(copy) == class(read))) {
-        return None;
-    }
-    for &block in &body {
-        let end = &flow.graph.blocks[block].end;
-        for (side, next) in end.successors().enumerate().filter(|(_, next)| !body.contains(next)) {
-            let mut needed = flow
-                .liveness
-                .entering(next)
-                .iter()
-                .map(|&var| Operand::Var(var))
-                .chain(end.targets[side].arguments.iter().copied());
-            match (end.exit, flow.graph.blocks[next].end.exit) {
-                (_, Exit::Fault(_) | Exit::Learn(_)) => {}
-                _ if (block, side) == (check, 1) => {}
-                (Exit::Fork { .. }, _)
-                    if side == 0 && copies.is_empty() && !needed.any(|operand| carried.has(operand)) => {}
-                (Exit::Branch, _) if copies.is_empty() && needed.all(outside) => early_exits += 1,
+
+    /// `None` if one round might see what another has changed.
+    fn changes(&self, list: Operand, index: Index, aliases: &[u32]) -> Option<Scan> {
+        let flow = self.flow;
+        let code = || flow.instructions().filter(|(block, _)| self.blocks.contains(block));
+        let (mut copies, mut replaced) = (Vec::new(), None);
+        for (block, Instruction { op, operands, .. }) in code().filter(|(_, each)| each.op.writes()) {
+            let is_outside = self.is_outside(operands[0]);
+            match *op {
+                _ if !is_outside && matches!(flow.instruction(operands[0])?.op, Op::New(..)) => {}
+                Op::Push(place) if is_outside => copies.push((operands[0].var()?, place, block)),
+                Op::Store(place) if operands[0] == list && index.has(operands[1]) => replaced = Some(place),
                 _ => return None,
             }
         }
-        let forks_within = matches!(end.exit, Exit::Fork { .. }) && body.contains(&end.targets[0].block);
-        if end.exit == Exit::Node || forks_within || end.operands.iter().any(|&operand| carried.has(operand)) {
-            return None;
+        let may_meet = |a: Place, b: Place| aliases[a.objects as usize] == aliases[b.objects as usize];
+        let sees_change = |Instruction { op, operands, .. }: &Instruction, place: Place| {
+            let is_copy =
+                |&(copy, other, _): &(Var, Place, _)| may_meet(place, other) && !flow.is_newer(copy, operands[0]);
+            let is_other_item = matches!(op, Op::Load(_)) && !index.has(operands[1]);
+            copies.iter().any(is_copy) || is_other_item && replaced.is_some_and(|other| may_meet(place, other))
+        };
+        let mut reads = code().map(|(_, each)| each).filter(|each| !each.op.writes());
+        let is_blind = !reads.any(|each| each.op.place().is_some_and(|place| sees_change(each, place)));
+        is_blind.then(|| Scan { list, index: index.vars, copies, replaces: replaced.is_some(), early_exit: None })
+    }
+
+    /// `None` if it makes a difference in which round the loop is left.
+    fn with_exits(&self, scan: Scan, carried: &Carried) -> Option<Scan> {
+        let flow = self.flow;
+        let end_of = |block: BlockId| &flow.graph.blocks[block].end;
+        let draws = self.blocks.iter().any(|&block| end_of(block).exit == Exit::Node);
+        // A fault ends a scan of all the items in any order, but an early exit may or may not come before it.
+        let (mut early_exits, mut rules_out_exit, mut checks) = (Vec::new(), false, Vec::new());
+        for &block in &self.blocks {
+            let end = end_of(block);
+            for (side, next) in end.successors().enumerate().filter(|(_, next)| !self.blocks.contains(next)) {
+                let live = flow.liveness.entering(next).iter().map(|&var| Operand::Var(var));
+                let mut needed = live.chain(end.targets[side].arguments.iter().copied());
+                match (end.exit, end_of(next).exit) {
+                    _ if (block, side) == (self.check, 1) => {}
+                    (_, Exit::Fault(_) | Exit::Learn(Lesson::Result(_))) => rules_out_exit = true,
+                    (_, Exit::Learn(_)) => checks.push(block),
+                    _ if draws && end_of(flow.past_jumps(next)).exit == Exit::Done => {}
+                    _ if draws || scan.replaces || !scan.copies.is_empty() => return None,
+                    (Exit::Fork { .. }, _) if side == 0 && !needed.any(|operand| carried.has(operand)) => {
+                        rules_out_exit = true
+                    }
+                    (Exit::Branch, _) if needed.all(|operand| self.is_outside(operand)) => {
+                        early_exits.push((block, side))
+                    }
+                    _ => return None,
+                }
+            }
+            let forks_within = matches!(end.exit, Exit::Fork { .. }) && self.blocks.contains(&end.targets[0].block);
+            if forks_within && !draws || end.operands.iter().any(|&operand| carried.has(operand)) {
+                return None;
+            }
+            let is_of_index = |test: &Instruction| {
+                test.operands.iter().any(|it| it.var().is_some_and(|var| scan.index.contains(&var)))
+            };
+            let may_fail = |each: &Instruction| {
+                matches!(each.op, Op::Guard(_)) && !flow.instruction(each.operands[0]).is_some_and(is_of_index)
+            };
+            checks.extend(flow.graph.blocks[block].code.iter().any(may_fail).then_some(block));
+        }
+        match early_exits[..] {
+            [] => (!draws || self.draws_apart()).then_some(scan),
+            [_] if !rules_out_exit && checks.is_empty() => Some(scan),
+            [from] if !rules_out_exit => Some(Scan { early_exit: Some(self.early_exit(from, &checks)?), ..scan }),
+            _ => None,
         }
     }
-    (early_exits <= 1).then_some(Scan { index: index.vars, copies })
+
+    /// `None` if one of the blocks with `checks` may be in a scan of its own.
+    fn early_exit(&self, from: (BlockId, usize), checks: &[BlockId]) -> Option<EarlyExit> {
+        let (flow, count) = (self.flow, Count::at(self.flow, self.check)?);
+        let body = Vec::from_iter(flow.order.iter().copied().filter(|block| self.blocks.contains(block)));
+        let mut next_round = Vec::from_iter(flow.graph.blocks[self.check].parameters.iter().copied().map(Operand::Var));
+        next_round[count.place] = count.next;
+        let is_nested =
+            self.inner_loops().any(|head| checks.iter().any(|&block| flow.dominators().dominates(head, block)));
+        (body[0] == self.check && !is_nested).then_some(EarlyExit { body, from, next_round })
+    }
+
+    /// Whether each round has draws of its own, in which no player has a say, and surely ends.
+    fn draws_apart(&self) -> bool {
+        let flow = self.flow;
+        let end_of = |block: BlockId| &flow.graph.blocks[block].end;
+        let (mut before_draws, mut work) = (FxHashSet::default(), vec![self.check]);
+        while let Some(block) = work.pop() {
+            if self.blocks.contains(&block) && end_of(block).exit != Exit::Node && before_draws.insert(block) {
+                work.extend(end_of(block).successors());
+            }
+        }
+        self.blocks.iter().all(|&block| {
+            let end = end_of(block);
+            match end.exit {
+                Exit::Node => WEIGHTED.contains(&end.operands[0]),
+                Exit::Fork { .. } => !before_draws.contains(&block),
+                _ => true,
+            }
+        }) && self.inner_loops().all(|head| {
+            let bound = Count::at(flow, head)
+                .map(|count| count.end.var().and_then(|var| flow.definitions[var.index()].block()));
+            bound.is_some_and(|home| home.is_none_or(|home| flow.ranks[home] < flow.ranks[head]))
+        })
+    }
+
+    /// Their heads.
+    fn inner_loops(&self) -> impl Iterator<Item = BlockId> {
+        let flow = self.flow;
+        let is_head =
+            move |&block: &BlockId| flow.predecessors[block].iter().any(|&from| flow.ranks[from] >= flow.ranks[block]);
+        self.blocks.iter().copied().filter(|&block| block != self.check).filter(is_head)
+    }
 }
 
 /// The block of the fork, if the count does nothing but to list one option for each index, all of one weight.
