@@ -4,12 +4,12 @@
 //! games are solved: once little probability is left out, the two values agree to the digits asked for.
 
 mod part;
-
-use std::collections::BinaryHeap;
+mod queue;
 
 use dashu_base::EstimatedLog2;
 use foregone_exact::Claim;
 use part::Part;
+use queue::{Queue, exponent};
 use rustc_hash::FxHashMap;
 
 use super::quantity;
@@ -20,6 +20,8 @@ use crate::{Answer, Budget, Edge, Edges, Error, Game, Numbers, Options, Quantity
 const SMALL: usize = 1 << 13;
 /// The steps of the first round. Each later round has twice as many.
 const FIRST_ROUND: usize = 1 << 15;
+/// For so many steps, one more state is expanded breadth first, to find out whether the game is finite after all.
+const STEPS_PER_PROBE: usize = 32;
 /// The method goes on while each round raises the probability left out to this power. Tails of any lesser kind are out of
 /// its reach, and a finite game is better solved whole.
 const PROGRESS: f64 = 1.2;
@@ -52,6 +54,8 @@ struct State {
     mass: f64,
     /// Once it is expanded, where its mass goes and in what shares.
     successors: Option<Box<[(u32, f64)]>>,
+    /// Whether it belongs to the part that is solved.
+    is_kept: bool,
 }
 
 struct Explorer<'a, G: Game> {
@@ -62,35 +66,33 @@ struct Explorer<'a, G: Game> {
     edges: Edges,
     states: Vec<State>,
     by_key: FxHashMap<Box<[u64]>, u32>,
-    /// States by the binary exponent of their mass when they were queued.
-    queue: BinaryHeap<(u16, u32)>,
+    /// A state is queued again whenever its exponent changes.
+    queue: Queue,
     expanded: usize,
+    /// All states before this one are expanded.
+    probed: usize,
     claim: Claim<'a>,
-}
-
-fn exponent(mass: f64) -> u16 {
-    (mass.to_bits() >> 52) as u16
 }
 
 impl<'a, G: Game> Explorer<'a, G> {
     fn new(game: &'a G, case: usize, budget: &'a Budget) -> Self {
         let (states, by_key, queue) = Default::default();
         let (scratch, edges, claim) = (game.scratch(), Edges::new(game.shape()), Claim::empty(budget));
-        Self { game, case, budget, scratch, edges, states, by_key, queue, expanded: 0, claim }
+        Self { game, case, budget, scratch, edges, states, by_key, queue, expanded: 0, probed: 0, claim }
     }
 
     fn answer(&mut self, digits: u32, even_if_small: bool) -> Result<Option<Answer>, Error> {
         self.game.start(&mut self.scratch, self.case, &mut self.edges)?;
         let first = self.successors()?;
         first.iter().for_each(|&(state, _)| self.pour(state, 1.0));
-        while self.expanded < self.states.len() && self.states.len() < SMALL {
-            let next = self.expanded;
-            self.states[next].successors = Some(self.expand(next)?);
-        }
+        self.probe(|explorer| explorer.states.len() < SMALL)?;
+        self.states[..self.probed].iter_mut().for_each(|state| state.is_kept = true);
         let (mut steps, mut before, mut goal) = (FIRST_ROUND, 0.9_f64, 0.1_f64.powi(digits.min(250) as i32 + 2));
         loop {
             if self.expanded != self.states.len() {
                 self.explore(steps)?;
+                let most = self.expanded + steps / STEPS_PER_PROBE;
+                self.probe(|explorer| explorer.expanded < most)?;
             }
             let left: f64 = self.states.iter().map(|state| state.mass).sum();
             let is_whole = self.expanded == self.states.len();
@@ -110,6 +112,18 @@ impl<'a, G: Game> Explorer<'a, G> {
         }
     }
 
+    /// Expands states breadth first, while `go_on` holds.
+    fn probe(&mut self, go_on: impl Fn(&Self) -> bool) -> Result<(), Error> {
+        while self.probed < self.states.len() && go_on(self) {
+            let next = self.probed;
+            if self.states[next].successors.is_none() {
+                self.states[next].successors = Some(self.expand(next)?);
+            }
+            self.probed += 1;
+        }
+        Ok(())
+    }
+
     /// Passes on the largest masses, `steps` times.
     fn explore(&mut self, steps: usize) -> Result<(), Error> {
         let mut done = 0;
@@ -118,6 +132,7 @@ impl<'a, G: Game> Explorer<'a, G> {
             if exponent(state.mass) != queued {
                 continue;
             }
+            state.is_kept = true;
             let mass = std::mem::take(&mut state.mass);
             let successors = state.successors.take().map_or_else(|| self.expand(index as usize), Ok)?;
             successors.iter().for_each(|&(next, share)| self.pour(next, mass * share));
@@ -151,7 +166,7 @@ impl<'a, G: Game> Explorer<'a, G> {
         let successor = |edge: Edge| {
             let index = self.by_key.get(edge.key()).copied().unwrap_or_else(|| {
                 self.by_key.insert(edge.key().into(), self.states.len() as u32);
-                self.states.push(State { key: edge.key().into(), mass: 0.0, successors: None });
+                self.states.push(State { key: edge.key().into(), mass: 0.0, successors: None, is_kept: false });
                 self.states.len() as u32 - 1
             });
             (index, weight(edge) / total)
@@ -164,17 +179,18 @@ impl<'a, G: Game> Explorer<'a, G> {
         let before = exponent(state.mass);
         state.mass += mass;
         if exponent(state.mass) != before {
-            self.queue.push((exponent(state.mass), index));
+            self.queue.push(exponent(state.mass), index);
         }
     }
 
     /// The answer, if the states expanded so far decide it.
     fn bounded(&self, digits: u32) -> Result<Option<Answer>, Error> {
         let Self { states, by_key, .. } = self;
+        let is_whole = self.expanded == states.len();
         let is_expanded =
-            |key: &[u64]| by_key.get(key).is_some_and(|&index| states[index as usize].successors.is_some());
+            |key: &[u64]| by_key.get(key).is_some_and(|&index| is_whole || states[index as usize].is_kept);
         let part = Part { game: self.game, case: self.case, is_expanded: &is_expanded };
-        match part.answer(self.expanded == self.states.len(), digits, self.budget) {
+        match part.answer(is_whole, digits, self.budget) {
             Err(Error::Fault { play, .. }) => Err(Error::Fault { case: self.case, play }),
             Err(error @ (Error::Budget { .. } | Error::Rebuild)) => Err(error),
             answer => Ok(answer.ok().flatten()),
