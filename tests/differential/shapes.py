@@ -52,7 +52,7 @@ SPELLINGS = {
     ],
     "CROWD": [
         "sum(xs)", "max(xs)", "xs.count(1)", "(2 in xs)", "all(v > 0 for v in xs)", "(min(xs) >= 2)",
-        "random.choice(xs)", "sum(v > 1 for v in xs)", "risky(xs)", "xs[0]", "xs[-1]",
+        "random.choice(xs)", "sum(v > 1 for v in xs)", "risky(xs)", "largest(xs)", "xs[0]", "xs[-1]",
     ],
     "SEEN": ["len(seen)", "len(seen)", "(len(seen) == 3)", "(0 in seen)", "max(seen)", "sum(seen)"],
     "LEAD": [
@@ -139,6 +139,16 @@ SHAPES = [
     return total + 3 * SEEN
     """,
     """
+    seen = set(range({3|3|3|2|4}))
+    for _ in range(n + 1):
+        label, other = LABEL, {0|0|LABEL}
+        if {label|label|other} in seen:
+            {total += 1|seen.remove(label)|total += label|total += len(seen)}
+        {seen.discard(label)|seen.discard(label)|seen.discard(other)|seen.add(label)}
+        total += {0|0|label in seen|other in seen}
+    return total + 3 * {len(seen)|len(seen)|bool(seen)|(0 in seen)|sum(seen)}
+    """,
+    """
     a = b = 0
     for _ in range(n + 4):
         if random.random() < 0.4:
@@ -181,6 +191,13 @@ def longest_run(values):
     for v in values:
         run = run + 1 if v == 1 else 0
         best = max(best, run)
+    return best
+
+def largest(values):
+    best = 0
+    for v in values:
+        if v > best:
+            best = v
     return best
 
 def risky(values):

@@ -59,19 +59,25 @@ impl Builder {
     /// Tries what makes a model slower unless it lets a list be reduced. Returns a build that is better than `build`.
     pub(crate) fn venture(&mut self, build: &Build) -> Result<Option<Build>, Error> {
         let has_table = build.machine.sites.iter().any(|site| site.fields.len() >= SMALLEST_TABLE);
-        let has_record = !build.machine.obstacles.is_empty() && build.model.kind == Kind::Chance;
+        let reduced = |build: &Build| build.machine.sites.iter().map(Site::reduced_lists).max();
+        let sorts = |build: &Build| build.machine.sites.iter().any(Site::sorts);
+        let has_record = (sorts(build) || !build.machine.obstacles.is_empty()) && build.model.kind == Kind::Chance;
         let ventures = [
             (Lesson::DeferredDraws, has_record && self.request.enables("histories")),
             (Lesson::TablesInMemory, has_table && self.request.enables("multisets")),
         ];
-        let reduced = |build: &Build| build.machine.sites.iter().map(Site::reduced_lists).max();
+        // A list that forgets its items as they are drawn holds less than any that is sorted.
+        let is_better = |other: &Build| match sorts(build) && !sorts(other) && reduced(other) > Some(0) {
+            true => other.machine.tallies.len() >= build.machine.tallies.len() && other.machine.obstacles.is_empty(),
+            false => other.machine.reduces_all_of(&build.machine) && reduced(other) > reduced(build),
+        };
         for (lesson, may_help) in ventures {
             let mut tried = self.lessons.clone();
             if !may_help || !tried.learn(lesson) {
                 continue;
             }
             match Build::new(&self.request, &self.cases.witnesses(), &mut tried, false) {
-                Ok(other) if other.machine.reduces_all_of(&build.machine) && reduced(&other) > reduced(build) => {
+                Ok(other) if is_better(&other) => {
                     self.lessons = tried;
                     return Ok(Some(other));
                 }

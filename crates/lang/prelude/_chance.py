@@ -10,6 +10,7 @@ from _engine import (
     _fork,
     _gcd,
     _get,
+    _holds_plain,
     _in_scalars,
     _is_subclass,
     _len,
@@ -177,7 +178,7 @@ def _shuffled(population, length):
             items[place], items[other] = items[other], items[place]
         return items[:length]
     if _type(population) is not range:
-        _sort(items, _InOrder, False)
+        _sort(items, None if _holds_plain(items) else _InOrder, False)
     cards, counts = [], []
     for item in items:
         if cards and _is_alike(cards[-1], item):

@@ -18,6 +18,7 @@ from _engine import (
     _numerator,
     _setting_up,
     _special,
+    _stand_in_like,
     _stands_in,
     _suggest_stand_in,
     _trailing_zeros,
@@ -30,7 +31,7 @@ from _lists import _find, _insert_at, _remove_at
 from _objects import _is_fixed
 from _operators import _rt_equal
 from _sorting import _comes_before
-from _stand_ins import _DrawnSet
+from _stand_ins import _DrawnSet, _UndrawnSet
 
 
 def _bit(item):
@@ -106,6 +107,9 @@ class _Set:
         self = _new_or_stand_in(cls, _DrawnSet)
         if not _stands_in(self):
             return _fill(self, iterable)
+        if cls is set and _type(iterable) is range and _known((iterable.start, iterable.stop, iterable.step)):
+            if iterable.step == 1 and iterable:
+                return _stand_in_like(_UndrawnSet, self)._start((iterable.start, iterable.stop), len(iterable))
         self._start()
         for item in iterable:
             self.add(item)
@@ -147,6 +151,8 @@ class _Set:
             _insert_at(self._rest, place, item)
 
     def _discard(self, item):
+        if not _known(item):
+            _suggest_stand_in(self)
         self._bits &= ~_bit(item)
         place = self._locate(item)
         if place >= 0:

@@ -209,5 +209,36 @@ class _DrawnSet(_StandIn):
         return copy
 
 
+class _UndrawnSet(_StandIn):
+    """A set that starts as all that one source can draw, and only loses such draws."""
+
+    def _start(self, source, size):
+        self._source, self._size, self._lost = source, size, _stand_in_like(_DrawnSet, self)
+        self._lost._start()
+        return self
+
+    def __len__(self):
+        return self._size - self._lost._length
+
+    def __bool__(self):
+        return self._lost._length < self._size
+
+    def __contains__(self, draw):
+        if _type(draw) is not _Drawn:
+            _must_be_real(self)
+        if draw._source != self._source:
+            _must_be_real_if_reached(self)
+        return draw not in self._lost
+
+    def discard(self, draw):
+        if draw in self:
+            self._lost.add(draw)
+
+    def remove(self, draw):
+        if draw not in self:
+            _must_be_real_if_reached(self)
+        self._lost.add(draw)
+
+
 # The compiler makes one in place of a list display.
 _rt_history = _History

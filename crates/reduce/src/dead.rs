@@ -76,6 +76,17 @@ pub(crate) fn remove(graph: &mut Graph, places: &[u32], labelled: bool) -> bool 
             let index = index.next().unwrap_or_default();
             matches!(instruction.op, Op::Label(_) | Op::Poll(_)) || needed.contains(&Need::Instruction(id, index))
         });
+        // An item that is never read must not tell states apart, even if its value is needed elsewhere.
+        for Instruction { op, operands, .. } in block.code.iter_mut().filter(|_| !labelled) {
+            let is_read = |place: Place| {
+                let readings =
+                    [Reading::SomeItem, Reading::AnyItem].map(|it| Need::Read(places[place.objects as usize], it));
+                readings.iter().chain([&Need::WholeHeap]).any(|need| needed.contains(need))
+            };
+            if matches!(*op, Op::Push(place) if !is_read(place)) {
+                operands[1] = Operand::Const(Value::UNBOUND);
+            }
+        }
         if block.end.exit == Exit::Branch && !needed.contains(&Need::End(id)) {
             let mut next = postdominators[id];
             while !needed.contains(&Need::Block(next)) {

@@ -3,6 +3,7 @@
 mod copy;
 mod cuts;
 mod dead;
+mod extremes;
 mod flow;
 mod fold;
 mod fusion;
@@ -97,6 +98,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     // What these add to the graph must not overflow.
     let small = !settings.lessons.has(Lesson::BigAdditions);
     let changes = [
+        settings.enables("multisets") && extremes::recognise(&mut graph),
         settings.enables("multisets") && loops::merge_indices(&Flow::new(&graph), &mut aliases),
         small && settings.enables("histories") && strings::add_shadows(&mut graph, settings.pool),
         small && settings.enables("intervals") && !settings.labelled && intervals::merge_options(&mut graph),

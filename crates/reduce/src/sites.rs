@@ -162,6 +162,10 @@ impl Site {
         self.rules.iter().filter(|rule| rule.reduces_list()).count()
     }
 
+    pub fn sorts(&self) -> bool {
+        self.rules.iter().any(|rule| matches!(rule, Rule::Sort { .. }))
+    }
+
     /// How many objects a state's snapshot begins with.
     pub fn objects(&self) -> usize {
         self.contents.objects.len()

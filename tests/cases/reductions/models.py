@@ -168,3 +168,39 @@ def machines_up(count=30):
 
 def shared_birthday(people=23):
     return len(np.unique(np.random.randint(365, size=people))) < people
+
+
+def coupons_crossed_off(kinds=50):
+    missing, boxes = set(range(kinds)), 0
+    while missing:
+        missing.discard(random.randrange(kinds))
+        boxes += 1
+    return boxes
+
+
+def fullest_bin(balls=2):
+    bins, most = [0] * 40, 0
+    for _ in range(balls):
+        bins[random.randrange(40)] += 1
+    for count in bins:
+        if count > most:
+            most = count
+    return most == 1
+
+
+def queue_of_times(minutes=60):
+    """No time is ever read."""
+    waiting = []
+    for minute in range(minutes):
+        if random.random() < 0.5:
+            waiting.append(minute)
+    waiting.pop(0) if waiting else None
+    return len(waiting)
+
+
+def sixes_set_aside(count=12):
+    rolls = 0
+    while count:
+        count -= (np.random.randint(1, 7, count) == 6).sum()
+        rolls += 1
+    return rolls

@@ -89,7 +89,15 @@ def _common_shape(a, b):
 
 def _elementwise(apply, a, b, kind=None):
     a, b = asarray(a), asarray(b)
-    shape, kind = _common_shape(a.shape, b.shape), kind or _wider(a.dtype, b.dtype)
+    shape = _common_shape(a.shape, b.shape) if a.shape and b.shape else a.shape or b.shape
+    kind = kind or _wider(a.dtype, b.dtype)
+    # A loop over one list alone lets the compiler see that its order makes no difference.
+    if shape and not b.shape:
+        y = b.item()
+        return ndarray([_cast(apply(x, y), kind) for x in a._flat()], shape, kind)
+    if shape and not a.shape:
+        x = a.item()
+        return ndarray([_cast(apply(x, y), kind) for y in b._flat()], shape, kind)
     return _made([_cast(apply(x, y), kind) for x, y in zip(_stretched(a, shape), _stretched(b, shape))], shape, kind)
 
 
