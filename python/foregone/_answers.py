@@ -118,22 +118,26 @@ class Answer:
     seconds: float = field(repr=False, compare=False)
 
     @staticmethod
-    def _of(record: dict[str, Any], request: tuple[Job, Sequence[Any], Options]) -> "Answer":
-        shown = {show: record.pop(show) for show in ("moves", "line", "strategy") if show in record}
-        record.pop("result", None)
+    def _of(record: dict[str, Any], row: Sequence[Any], request: tuple[Job, Options]) -> "Answer":
+        """The record becomes the answer's own dict, which makes a long sweep several times faster than `__init__`."""
+        # Those that begin with `_` are not fields, so that pandas and `asdict` leave them out.
+        record["_row"], record["_request"] = row, request
+        if show := request[1].show:
+            record["_" + show] = _moves(show, record.pop(show))
+            record.pop("result", None)
         if "bounds" in record:
             record["bounds"] = _decimals(record["bounds"])
-        answer = Answer(**record)
-        # These are not fields, so that pandas and `asdict` leave them out.
-        vars(answer).update(_request=request, _shown={show: _moves(show, rows) for show, rows in shown.items()})
+        answer = object.__new__(Answer)
+        object.__setattr__(answer, "__dict__", record)
         return answer
 
     def _show(self, show: Any) -> Any:
-        (job, row, options), shown = vars(self)["_request"], vars(self)["_shown"]
-        if show not in shown:
+        own = vars(self)
+        if "_" + show not in own:
+            job, options = own["_request"]
             options = replace(options, show=show, distribution=False, variance=False)
-            shown[show] = _moves(show, _native.solve(replace(job, rows=[row]), options)[0][show])
-        return shown[show]
+            own["_" + show] = _moves(show, _native.solve(replace(job, rows=[own["_row"]]), options)[0][show])
+        return own["_" + show]
 
     @property
     def moves(self) -> Moves:
@@ -165,7 +169,7 @@ class Answer:
 
     def _bars(self, column: str) -> str | None:
         """Residues have no size."""
-        return None if vars(self)["_request"][2].mod else column
+        return None if vars(self)["_request"][1].mod else column
 
 
 def _moves(show: str, records: Iterable[dict[str, Any]]) -> Moves:

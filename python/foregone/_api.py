@@ -47,8 +47,8 @@ def sweep(
 
 
 def _solve(job: Job, options: Options) -> list[Answer]:
-    records, model = _native.solve(job, options), replace(job.portable(), rows=())
-    return [Answer._of(record, (model, row, options)) for record, row in zip(records, job.rows, strict=True)]
+    records, request = _native.solve(job, options), (replace(job.portable(), rows=()), options)
+    return [Answer._of(record, row, request) for record, row in zip(records, job.rows, strict=True)]
 
 
 def explain(model: Model, options: Options = _DEFAULT, /, **arguments: Any) -> list[Pattern]:

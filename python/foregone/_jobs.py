@@ -97,7 +97,10 @@ def grid(
     if len(table) * math.prod(map(len, sweeps)) > _native.MAX_CASES:
         raise UsageError(f"a run has at most {_native.MAX_CASES:,} cases")
     names = list(table[0]) if table else []
-    if any(case.keys() != table[0].keys() for case in table):
+    keys = set(names)
+    if any(case.keys() != keys for case in table):
         raise UsageError("every case must have the same names")
-    rows = [(*(case[name] for name in names), *point) for case in table for point in itertools.product(*sweeps)]
+    starts = zip(*([case[name] for case in table] for name in names), strict=True) if names else [()] * len(table)
+    points = list(itertools.product(*sweeps)) if table else []
+    rows = [start + point for start in starts for point in points]
     return [*names, *arguments], rows

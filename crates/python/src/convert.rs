@@ -1,5 +1,7 @@
 //! Python objects to the front door's data, and back.
 
+use std::cell::RefCell;
+
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use foregone::report::{Field, Record};
@@ -9,6 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::{
     IntoPyDict, PyBool, PyBytes, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PyRange, PySet, PyString, PyTuple,
 };
+use rustc_hash::FxHashMap;
 
 /// Also what stops a list that holds itself.
 const MAX_DEPTH: usize = 100;
@@ -109,21 +112,34 @@ pub struct Converter<'py> {
     py: Python<'py>,
     fraction: Bound<'py, PyAny>,
     decimal: Bound<'py, PyAny>,
+    /// The keys of records, which are the same for each of a million cases.
+    keys: RefCell<FxHashMap<String, Bound<'py, PyString>>>,
 }
 
 impl<'py> Converter<'py> {
     pub fn new(py: Python<'py>) -> PyResult<Self> {
         let fraction = py.import("foregone._numbers")?.getattr("in_lowest_terms")?;
-        Ok(Self { py, fraction, decimal: py.import("decimal")?.getattr("Decimal")? })
+        Ok(Self { py, fraction, decimal: py.import("decimal")?.getattr("Decimal")?, keys: RefCell::default() })
     }
 
     pub fn record(&self, record: &Record) -> Object<'py> {
         self.py.check_signals()?;
-        self.dict(record.iter().map(|(key, field)| Ok((PyString::intern(self.py, key).into_any(), self.field(field)?))))
+        self.dict(record.iter().map(|(key, field)| Ok((self.key(key), self.field(field)?))))
+    }
+
+    fn key(&self, key: &str) -> Bound<'py, PyAny> {
+        let mut keys = self.keys.borrow_mut();
+        let known = keys.get(key).cloned();
+        known.unwrap_or_else(|| keys.entry(key.into()).or_insert(PyString::intern(self.py, key)).clone()).into_any()
     }
 
     fn dict(&self, pairs: impl Iterator<Item = PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)>>) -> Object<'py> {
-        Ok(pairs.collect::<PyResult<Vec<_>>>()?.into_py_dict(self.py)?.into_any())
+        let dict = PyDict::new(self.py);
+        for pair in pairs {
+            let (key, value) = pair?;
+            dict.set_item(key, value)?;
+        }
+        Ok(dict.into_any())
     }
 
     fn field(&self, field: &Field) -> Object<'py> {
