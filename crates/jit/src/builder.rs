@@ -44,10 +44,12 @@ impl Builder {
         if shared.machine.keeps_inputs && self.cases.count <= FEW_CASES {
             return Ok(false);
         }
-        let cases = self.cases.witnesses();
         let alone = match &mut self.alone {
             Some(alone) => alone,
-            none => none.insert(Build::new(&self.request, &cases[cases.len() - 1..], &mut Lessons::default(), false)?),
+            none => {
+                let last = Vec::from_iter(self.cases.witnesses().pop());
+                none.insert(Build::new(&self.request, &last, &mut Lessons::default(), false)?)
+            }
         };
         let objects = |build: &Build| build.machine.sites.iter().map(Site::objects).max().unwrap_or(0);
         let refuses = |build: &Build| build.faults.iter().filter(|fault| fault.help.is_some()).count();

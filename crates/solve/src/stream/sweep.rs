@@ -22,7 +22,8 @@ const EXIT: u64 = 8;
 
 pub(super) fn solve<G: Game, F: Flow>(run: &Run<G>, flow: &F) -> Result<Vec<Answer>, Exit> {
     let (tide, claim) = (Tide::new(run.game, flow.clone(), run.budget), Claim::empty(run.budget));
-    let mut sweep = Sweep { run, tide, pending: BTreeSet::new(), stretches: BTreeMap::new(), states: 0, claim };
+    let (pending, pages, stretches) = Default::default();
+    let mut sweep = Sweep { run, tide, pending, pages, stretches, states: 0, claim };
     sweep.find_hubs().and_then(|()| sweep.answers()).map_err(|exit| {
         let sample = || sweep.pending.iter().chain(sweep.stretches.keys()).take(SAMPLE).map(|&key| vec![key]).collect();
         exit.ending(run.budget, sweep.states, sample)
@@ -35,6 +36,8 @@ struct Sweep<'a, G: Game, F: Flow> {
     tide: Tide<'a, G, F>,
     /// The hubs whose stretches are still to run.
     pending: BTreeSet<u64>,
+    /// The pages that have a hub.
+    pages: BTreeSet<u64>,
     stretches: BTreeMap<u64, Stretch<F>>,
     states: u64,
     claim: Claim<'a>,
@@ -49,45 +52,45 @@ impl<G: Game, F: Flow> Sweep<'_, G, F> {
         Ok(Stretch { collected: std::mem::take(&mut self.tide.collected), exits })
     }
 
+    /// Takes `key` for a hub. Two on one page are a sign that the game has no few hubs.
+    fn meet(&mut self, key: u64) -> Result<(), Exit> {
+        let is_new = !self.stretches.contains_key(&key) && self.pending.insert(key);
+        if is_new && !self.pages.insert(key >> PAGE_BITS) { Err(Exit::Unordered) } else { Ok(()) }
+    }
+
+    /// Runs the stretches of the `batch` highest hubs, each down to the next hub. The lowest waits until it is the last.
+    fn run_highest(&mut self, batch: usize) -> Result<Vec<(u64, Stretch<F>)>, Exit> {
+        let mut hubs = Vec::from_iter(self.pending.iter().rev().take(batch + 1).map(|&key| Some(key)));
+        hubs.extend((hubs.len() == 1).then_some(None));
+        let ends = Vec::from_iter(hubs.windows(2).filter_map(|ends| Some((ends[0]?, ends[1]))));
+        let (run, flow) = (self.run, &self.tide.flow);
+        let stretch = |&(hub, next): &(u64, Option<u64>)| Ok((hub, Stretch::new(run, flow, hub, next)?));
+        let stretches: Vec<_> = ends.par_iter().with_max_len(1).map(stretch).collect();
+        ends.iter().for_each(|(hub, _)| _ = self.pending.remove(hub));
+        stretches.into_iter().collect()
+    }
+
     fn find_hubs(&mut self) -> Result<(), Exit> {
-        let mut pages = BTreeSet::new();
         for case in 0..self.run.cases {
-            for (key, _) in self.opening(case)?.exits {
-                if self.pending.insert(key) && !pages.insert(key >> PAGE_BITS) {
-                    return Err(Exit::Unordered);
-                }
-            }
+            self.opening(case)?.exits.iter().try_for_each(|&(key, _)| self.meet(key))?;
         }
         // The first stretch runs alone, as it tends to find all the hubs that no case starts at.
         let (mut batch, mut wasted, mut lowest) = (1, 0, u64::MAX);
         while !self.pending.is_empty() {
-            let mut hubs = Vec::from_iter(self.pending.iter().rev().take(batch + 1).map(|&key| Some(key)));
-            hubs.extend((hubs.len() == 1).then_some(None));
-            let ends = Vec::from_iter(hubs.windows(2).filter_map(|ends| Some((ends[0]?, ends[1]))));
-            let (run, flow) = (self.run, &self.tide.flow);
-            let stretch = |&(hub, next): &(u64, Option<u64>)| Stretch::new(run, flow, hub, next);
-            let stretches: Vec<_> = ends.par_iter().with_max_len(1).map(stretch).collect();
-            ends.iter().for_each(|(hub, _)| _ = self.pending.remove(hub));
-            let before = self.states;
-            for (&(hub, _), stretch) in ends.iter().zip(stretches) {
-                let stretch = stretch?;
+            let (stretches, before, mut met) = (self.run_highest(batch)?, self.states, Vec::new());
+            let overhead = OVERHEAD * stretches.len() as u64;
+            for (hub, stretch) in stretches {
                 let states = stretch.collected.states;
                 // A hub that is found late lies within a stretch that has already run.
                 wasted += EXIT * stretch.exits.len() as u64 + if hub > lowest { states } else { 0 };
                 (self.states, lowest) = (self.states + states, lowest.min(hub));
                 self.run.budget.add_states(states);
                 self.claim.grow(size_of_val(&stretch.exits[..]) + size_of_val(&stretch))?;
+                met.extend(stretch.exits.iter().map(|&(key, _)| key));
                 self.stretches.insert(hub, stretch);
             }
-            for &(key, _) in ends.iter().flat_map(|(hub, _)| &self.stretches[hub].exits) {
-                if !self.pending.contains(&key) && !self.stretches.contains_key(&key) {
-                    self.pending.insert(key);
-                    if !pages.insert(key >> PAGE_BITS) {
-                        return Err(Exit::Unordered);
-                    }
-                }
-            }
-            wasted += (OVERHEAD * ends.len() as u64).saturating_sub(self.states - before);
+            met.into_iter().try_for_each(|key| self.meet(key))?;
+            wasted += overhead.saturating_sub(self.states - before);
             if wasted > SLACK + self.states / 2 && !self.pending.is_empty() {
                 return Err(Exit::Unordered);
             }
