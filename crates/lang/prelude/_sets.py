@@ -107,9 +107,9 @@ class _Set:
         self = _new_or_stand_in(cls, _DrawnSet)
         if not _stands_in(self):
             return _fill(self, iterable)
-        if cls is set and _type(iterable) is range and _known((iterable.start, iterable.stop, iterable.step)):
-            if iterable.step == 1 and iterable:
-                return _stand_in_like(_UndrawnSet, self)._start((iterable.start, iterable.stop), len(iterable))
+        is_fixed_range = _type(iterable) is range and _known((iterable.start, iterable.stop, iterable.step))
+        if cls is set and is_fixed_range and iterable.step == 1 and iterable:
+            return _stand_in_like(_UndrawnSet, self)._start((iterable.start, iterable.stop), len(iterable))
         self._start()
         for item in iterable:
             self.add(item)
