@@ -27,6 +27,8 @@ pub(super) struct Packed {
 }
 
 impl Packed {
+    pub(super) const BLANK: Self = Self { nibble: 0, words: [0; 2] };
+
     #[inline(always)]
     pub(super) fn is_blank(self) -> bool {
         u64::from(self.nibble) | self.words[0] | self.words[1] == 0
@@ -188,7 +190,7 @@ impl<'t> Bucket<'t> {
         }
         fence(Acquire);
         let is_whole = header & VERSION == 0 && self.words[0].load(Relaxed) == header;
-        if is_whole { Packed { nibble, words } } else { Packed { nibble: 0, words: [0; 2] } }
+        if is_whole { Packed { nibble, words } } else { Packed::BLANK }
     }
 
     /// Records a result that took `work`.
@@ -204,18 +206,6 @@ impl<'t> Bucket<'t> {
         self.write(slot, key, packed);
         let tag = u64::from(work.max(1).ilog2().min(61) + 1).max(earlier) << 4 | u64::from(packed.nibble);
         self.words[0].store(with_tag(header, slot, tag).wrapping_add(2 * VERSION), Release);
-    }
-
-    /// Records a result in the place of the oldest, in a table that no other thread uses and that [`Self::put`] has not
-    /// written to. The version points to the oldest slot.
-    #[inline(always)]
-    pub(super) fn put_recent(self, key: &[u64], packed: Packed) {
-        let header = self.words[0].load(Relaxed);
-        let oldest = (header / (2 * VERSION)) as usize;
-        let next = header % VERSION + if oldest + 1 < SLOTS { (oldest as u64 + 1) * 2 * VERSION } else { 0 };
-        let (slot, header) = self.find(header, key).map_or((oldest, next), |slot| (slot, header));
-        self.write(slot, key, packed);
-        self.words[0].store(with_tag(header, slot, 1 << 4 | u64::from(packed.nibble)), Relaxed);
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
     /// Makes a candidate of each edge from `start` on that leads to a state. Returns whether another is a fault.
     #[inline(always)]
     pub(super) fn list_candidates(&mut self, context: &Context<S>, memory: Memory, start: usize) -> Result<bool, Stop> {
-        let buckets = context.table(memory, &self.near).unwrap_or(context.table).buckets_of(self.layout());
+        let layout = self.layout();
         let (stride, first) = (KEY + self.width(), self.candidates.len());
         let end = u32::try_from(self.edges.buffer().len()).map_err(|_| Stop::HandOver)?;
         let (mut faulty, mut edge) = (false, start as u32);
@@ -24,7 +24,10 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
             match words[0] {
                 GOTO => {
                     let hash = hash(&words[KEY..]);
-                    buckets.at(hash).prefetch();
+                    match memory {
+                        Memory::Near => self.near.prefetch(layout, hash),
+                        _ => context.table.buckets_of(layout).at(hash).prefetch(),
+                    }
                     self.candidates.push(Candidate { edge, hash, ..Candidate::default() });
                 }
                 RETURN => {}
@@ -47,15 +50,17 @@ impl<G: Game, S: Scale, const WIDTH: usize> Prover<'_, G, S, WIDTH> {
         memory: Memory,
         frame: &mut Frame<S>,
     ) -> Result<(), Stop> {
-        let Some(table) = context.table(memory, &self.near) else { return Ok(()) };
-        let (width, buckets) = (self.width(), table.buckets_of(self.layout()));
+        if memory == Memory::Nowhere {
+            return Ok(());
+        }
+        let (width, layout) = (self.width(), self.layout());
         let words = &self.edges.buffer()[..];
         let candidates = &mut self.candidates[frame.first..];
         let mut kept = 0;
         for index in 0..candidates.len() {
             let candidate = candidates[index];
             let edge = &words[candidate.edge()..][..KEY + width];
-            let packed = buckets.at(candidate.hash).get(&edge[KEY..]);
+            let packed = context.recall(memory, &self.near, layout, candidate.hash, &edge[KEY..]);
             let bounds = S::with_reward(context.scale.unpack(packed), &S::read(self.game, edge[REWARD])?)?;
             let is_settled = bounds.settles(&frame.choosing.target);
             let found = frame.choosing.found.clone();

@@ -6,6 +6,7 @@
 mod candidates;
 mod expand;
 mod frame;
+mod near;
 mod order;
 mod plies;
 
@@ -15,11 +16,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use expand::FAULT;
 use foregone_exact::Claim;
 use frame::{Candidate, Choosing, Frame};
+use near::Near;
 use order::{History, Name};
 use plies::{HEAVY, Memory, Plan, Plies, SMALL};
 
 use super::scale::{Bounds, Scale};
-use super::table::{Layout, Table, hash, place};
+use super::table::{Layout, Packed, Table, hash, place};
 use super::{Stop, first_repeat};
 use crate::store::SAMPLE;
 use crate::{Budget, Edges, Game, Move, Number, Step};
@@ -27,9 +29,6 @@ use crate::{Budget, Edges, Game, Move, Number, Step};
 /// The words of an edge.
 const REWARD: usize = 2;
 const KEY: usize = 3;
-
-/// The size of a thread's own table: well within a second-level cache.
-const NEAR_BYTES: usize = 384 << 10;
 
 /// What the provers of one test share.
 pub(super) struct Context<'c, S: Scale> {
@@ -45,11 +44,11 @@ pub(super) struct Context<'c, S: Scale> {
 
 impl<S: Scale> Context<'_, S> {
     #[inline(always)]
-    fn table<'t>(&'t self, memory: Memory, near: &'t Option<Table>) -> Option<&'t Table> {
+    fn recall(&self, memory: Memory, near: &Near, layout: Layout, hash: u64, key: &[u64]) -> Packed {
         match memory {
-            Memory::Nowhere => None,
-            Memory::Near => near.as_ref(),
-            Memory::Shared => Some(self.table),
+            Memory::Nowhere => Packed::BLANK,
+            Memory::Near => near.get(layout, hash, key),
+            Memory::Shared => self.table.buckets_of(layout).at(hash).get(key),
         }
     }
 }
@@ -99,7 +98,7 @@ pub(super) struct Prover<'a, G: Game, S: Scale, const WIDTH: usize> {
     is_table_as_seen: bool,
     history: History,
     pub plies: Plies,
-    near: Option<Table>,
+    near: Near,
     /// A bit for each depth, modulo 64: whether the last state that a plunge met there had only edges that end the play.
     last_plies: u64,
     /// The edges of all expansions so far.
@@ -125,7 +124,7 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
             is_table_as_seen: false,
             history: History::new(),
             plies: Plies::default(),
-            near: None,
+            near: Near::default(),
             last_plies: 0,
             work: 0,
             effort: Effort::default(),
@@ -150,9 +149,8 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
 
     /// From now on, small results go in a table of the thread's own.
     pub(super) fn add_near_table(&mut self) {
-        if self.near.is_none() {
-            self.near = Table::new(self.layout(), NEAR_BYTES / self.layout().bucket_bytes());
-            self.plies.has_near = self.near.is_some();
+        if !std::mem::replace(&mut self.plies.has_near, true) {
+            self.near = Near::new(self.layout());
         }
     }
 
@@ -219,11 +217,11 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let (width, layout, depth) = (self.width(), self.layout(), self.line.len());
         let (edges, began) = (self.edges.buffer().len(), self.work);
         let Plan { memory, learns, is_heavy } = self.plies.plan(depth);
-        let before = match context.table(memory, &self.near) {
-            Some(table) if !(candidate.was_missing && self.is_table_as_seen) => {
-                context.scale.unpack(table.buckets_of(layout).at(hash).get(&self.edges.buffer()[edge + KEY..][..width]))
-            }
-            _ => S::range(),
+        let before = if candidate.was_missing && self.is_table_as_seen {
+            S::range()
+        } else {
+            let key = &self.edges.buffer()[edge + KEY..][..width];
+            context.scale.unpack(context.recall(memory, &self.near, layout, hash, key))
         };
         if before.settles(&target) {
             return Ok(Some(before));
@@ -285,13 +283,16 @@ impl<'a, G: Game, S: Scale, const WIDTH: usize> Prover<'a, G, S, WIDTH> {
         let (width, layout) = (self.width(), self.layout());
         let key = &self.edges.buffer()[frame.edge + KEY..][..width];
         let mut bounds = frame.choosing.bounds(unseen);
-        if let Some(table) = context.table(frame.memory, &self.near) {
+        if frame.memory != Memory::Nowhere {
             let is_new = frame.before == S::range();
             self.effort.stored += u64::from(is_new);
             self.effort.valuable += u64::from(is_new & (work >= SMALL) & (frame.memory == Memory::Shared));
             bounds = bounds.intersect(frame.before);
-            let (bucket, packed) = (table.buckets_of(layout).at(frame.hash), context.scale.pack(&bounds)?);
-            if frame.memory == Memory::Near { bucket.put_recent(key, packed) } else { bucket.put(key, packed, work) }
+            let packed = context.scale.pack(&bounds)?;
+            match frame.memory {
+                Memory::Near => self.near.put(layout, frame.hash, key, packed),
+                _ => context.table.buckets_of(layout).at(frame.hash).put(key, packed, work),
+            }
         }
         Ok((frame.edge, bounds))
     }
