@@ -46,7 +46,8 @@ pub(crate) fn merge_indices(flow: &Flow, aliases: &mut Aliases) -> bool {
                 true => is_successor(flow, other, Operand::Var(index)),
                 false => (own, other) == (Operand::int(-1), Operand::int(0)),
             });
-            if in_step {
+            let is_early = flow.graph.blocks[head].code.iter().any(|each| each.operands.contains(&Operand::Var(index)));
+            if in_step && !is_early {
                 aliases.set(index, count.next);
                 merged = true;
             }

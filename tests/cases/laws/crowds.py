@@ -100,3 +100,10 @@ def a_card_without_a_value():
         return {"a": 1, "b": 1, "c": 1}[deck.pop()] + (deck.pop() == "a")
     except KeyError:
         return 7
+
+
+def an_index_that_is_read_before_its_loop_counts():
+    limits, i, rounds = [random.randint(1, 2), 3, 3, 0, 0] * 4, 0, -1
+    while limits[i] > (rounds := rounds + 1):
+        i += 1
+    return i

@@ -204,3 +204,15 @@ def sixes_set_aside(count=12):
         count -= (np.random.randint(1, 7, count) == 6).sum()
         rolls += 1
     return rolls
+
+
+def stuck_before_an_early_exit():
+    items = [2, 1]
+    for _ in range(random.randint(8, 9)):
+        items.append(random.choice([1, 3]))
+    for item in items:
+        if item == 1:
+            return True
+        while item == 2:
+            pass
+    return False

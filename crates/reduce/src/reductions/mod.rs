@@ -6,7 +6,6 @@ pub(crate) mod cards;
 mod counters;
 mod demand;
 mod differences;
-mod early_exit;
 pub(crate) mod intervals;
 pub(crate) mod lists;
 mod runs;

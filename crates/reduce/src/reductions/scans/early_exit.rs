@@ -8,7 +8,7 @@ use foregone_specialise::ir::{BlockId, End, Graph, Operand, Target};
 use crate::copy::Copied;
 
 #[derive(Clone, PartialEq)]
-pub(super) struct EarlyExit {
+pub(crate) struct EarlyExit {
     /// The loop, which changes nothing. The first block is its head, and ends it by its second target.
     pub(super) body: Vec<BlockId>,
     /// The block that leaves, and by which of its targets.
@@ -19,7 +19,7 @@ pub(super) struct EarlyExit {
 
 impl EarlyExit {
     /// Leads the exit through a copy of the loop that runs to the end.
-    pub(super) fn check_the_rest(&self, graph: &mut Graph) {
+    pub(crate) fn check_the_rest(&self, graph: &mut Graph) {
         let (head, (from, side), bridge) = (self.body[0], self.from, graph.block());
         graph.blocks[bridge].end = End::jump(head, self.next_round.clone());
         let onward = Target { block: bridge, arguments: Vec::new() };
