@@ -32,6 +32,6 @@ def as_text(result):
 def test_the_law_is_that_of_every_play(file, name):
     wanted = law((FOLDER / file).read_text() + REPLAYED.format(name=name), {}, "chance", most_runs=10_000)
     # Some reductions are tried only on a model that is compiled as a large one.
-    for options in ("", "--without wide-keys"):
+    for options in ("", "--without wide-keys", "--without short-lists"):
         [answer] = answers(f"solve {file}:{name} --distribution {options}", cwd=FOLDER)
         assert {as_text(result): Fraction(chance) for result, chance in answer["distribution"]} == wanted

@@ -234,4 +234,5 @@ def generate(rng: Random, kinds=KINDS, features=FEATURES) -> Program:
     without = ("all",) * (kind not in ROUNDS and rng.random() < 0.15) + ("wide-keys",) * (
         rng.random() < (0.9 if kind == "descent" else 0.4)
     )
+    without += ("short-lists",) * (rng.random() < 0.3)
     return Program(source, kind, sweep, options, without, rng.choice(LOOPS.get(kind, [""])))

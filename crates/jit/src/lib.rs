@@ -21,5 +21,5 @@ mod tests;
 pub use describe::{Description, Pick, Report};
 pub use groups::groups;
 pub use native::Native;
-pub use request::{Error, Purpose, REDUCTIONS, Request, Results, WIDE_KEYS};
+pub use request::{Error, Purpose, REDUCTIONS, Request, Results, SHORT_CUTS};
 pub use simulator::{Interruption, Simulator};

@@ -68,7 +68,7 @@ impl Native {
         let (build, layout, code) = Self::wide(builder.build()?)?;
         let (wide, survey, landmarks, extras, work, findings) = Default::default();
         let mut native = Self { builder, build, layout, code, wide, survey, landmarks, extras, work, findings };
-        if !request.enables(crate::WIDE_KEYS) {
+        if !request.enables("wide-keys") {
             native.work = (SMALL_MODEL + 1).into();
             native.rebuild()?;
         }

@@ -40,8 +40,8 @@ pub const REDUCTIONS: &[&str] = &[
     "tables",
 ];
 
-/// In [`Request::without`], has a small model compiled as a large one would be, so that small tests reach that code.
-pub const WIDE_KEYS: &str = "wide-keys";
+/// What only a small model gets. Naming these in [`Request::without`] lets small tests reach the code for large ones.
+pub const SHORT_CUTS: [&str; 2] = ["wide-keys", "short-lists"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {

@@ -64,6 +64,13 @@ impl Machine<'_> {
         if let Some((_, origin)) = unrolled.max().filter(|_| copies > MOST_NODES) {
             return Err(self.learn_of(Lesson::Rolled, origin));
         }
+        let in_scalars = tokens.iter().find_map(|token| match *token {
+            Token::Object { kind: LIST, origin, len: 2.., .. } => Some(origin),
+            _ => None,
+        });
+        if let Some(origin) = in_scalars.filter(|_| self.settings.without.contains(&"short-lists")) {
+            return Err(self.learn_of(Lesson::Heap, origin));
+        }
         let top_lists: Vec<_> = self.state.top().registers.iter().flat_map(|val| self.origins(val)).collect();
         for token in &tokens {
             // The options themselves are carried only to the end of the listing.
