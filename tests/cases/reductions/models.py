@@ -216,3 +216,19 @@ def stuck_before_an_early_exit():
         while item == 2:
             pass
     return False
+
+
+def two_clear_games_of_two_clear_points():
+    won = lost = 0
+    while abs(won - lost) < 2:
+        mine = theirs = 0
+        while abs(mine - theirs) < 2:
+            if random.random() < 0.6:
+                mine += 1
+            else:
+                theirs += 1
+        if mine > theirs:
+            won += 1
+        else:
+            lost += 1
+    return won > lost

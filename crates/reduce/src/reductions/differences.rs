@@ -9,9 +9,9 @@ use crate::flow::Flow;
 use crate::ranges::{Ranges, UNBOUNDED};
 
 /// With more growing counters than this, no pairs of them are tried.
-const MOST_COUNTERS: usize = 5;
+const MOST_COUNTERS: usize = 6;
 /// The most groups of counters that are tried in one model.
-const MOST_TRIES: usize = 24;
+const MOST_TRIES: usize = 48;
 
 pub(super) fn align(flow: &Flow, ranges: &Ranges, sites: &mut [Site]) {
     let mut tries = 0..MOST_TRIES;
@@ -26,8 +26,16 @@ pub(super) fn align(flow: &Flow, ranges: &Ranges, sites: &mut [Site]) {
         let few = if (3..=MOST_COUNTERS).contains(&counters.len()) { &counters[..] } else { &[] };
         let pairs = few.iter().enumerate().flat_map(|(index, &a)| few[..index].iter().map(move |&b| vec![b, a]));
         let groups = [counters.clone()].into_iter().filter(|all| all.len() > 1).chain(pairs);
-        let rule = groups.take_while(|_| tries.next().is_some()).find_map(|group| lower(flow, ranges, site, &group));
-        site.rules.extend(rule);
+        let mut taken = Vec::new();
+        for group in groups {
+            if group.iter().all(|var| !taken.contains(var))
+                && tries.next().is_some()
+                && let Some(rule) = lower(flow, ranges, site, &group)
+            {
+                site.rules.push(rule);
+                taken.extend(group);
+            }
+        }
     }
 }
 
