@@ -21,7 +21,7 @@ const GRACE: Duration = Duration::from_millis(600);
 pub struct Limits {
     /// By default, one for each core.
     pub threads: Option<usize>,
-    /// The bytes by which the process may grow. By default, three quarters of what the machine or container has free.
+    /// The most bytes by which the process may grow. By default, three quarters of what the machine or container has free.
     pub memory: Option<usize>,
     /// Counted from [`Run::new`].
     pub time: Option<Duration>,
