@@ -257,3 +257,36 @@ impl<'t> Bucket<'t> {
         self.bounds(slot).iter().zip(packed.words).for_each(|(stored, word)| stored.store(word, Relaxed));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use super::*;
+
+    #[test]
+    fn a_copy_made_during_writes_holds_only_whole_entries() {
+        const KEYS: u64 = 64;
+        let (layout, done) = (Layout { key: 2, bounds: 2 }, AtomicBool::new(false));
+        let table = Table::new(layout, 2).unwrap();
+        let key = |number: u64| [number / 8, number % 8];
+        let put = |number: u64| {
+            let packed = Packed { nibble: 1 + number as u8 % 15, words: [number, !number] };
+            table.buckets_of(layout).at(hash(key(number))).put(&key(number), packed, 1);
+        };
+        (0..KEYS).for_each(put);
+        let copies = std::thread::scope(|scope| {
+            scope.spawn(|| (0..KEYS).cycle().take_while(|_| !done.load(Relaxed)).for_each(put));
+            let copies = Vec::from_iter((0..2000).flat_map(|_| table.resized(layout, 8)));
+            done.store(true, Relaxed);
+            copies
+        });
+        let mut found = 0;
+        for (copy, number) in copies.iter().flat_map(|copy| (0..KEYS).map(move |number| (copy, number))) {
+            let packed = copy.buckets_of(layout).at(hash(key(number))).get(&key(number));
+            assert!(packed.is_blank() || (packed.nibble, packed.words) == (1 + number as u8 % 15, [number, !number]));
+            found += usize::from(!packed.is_blank());
+        }
+        assert!(found > 0);
+    }
+}
