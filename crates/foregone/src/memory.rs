@@ -22,7 +22,7 @@ pub struct Marks {
 
 impl Marks {
     pub fn new(limit: usize, resident_before: usize) -> Self {
-        let give_up = limit - resident_before.min(MAX_OWN_BYTES).min(limit / 10);
+        let give_up = limit - resident_before.min(MAX_OWN_BYTES).min(limit / 4);
         Self { stop: give_up - limit / 25, give_up }
     }
 
@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn the_fastest_growth_is_seen_within_a_tenth_of_the_limit() {
         for (megabytes, threads) in [(100, 1), (100, 8), (200, 2), (2000, 64)] {
-            let (limit, before) = (megabytes << 20, 8 << 20);
+            let (limit, before) = (megabytes << 20, 20 << 20);
             let (marks, mut used) = (Marks::new(limit, before), 0);
             while used <= marks.give_up {
                 used += marks.pause(used, threads).as_micros() as usize * BYTES_PER_MICROSECOND * threads;
@@ -88,6 +88,6 @@ mod tests {
     #[test]
     fn a_large_host_program_takes_little_of_the_limit() {
         assert_eq!(Marks::new(1000 << 20, 5000 << 20).give_up, 968 << 20);
-        assert_eq!(Marks::new(10 << 20, 5000 << 20).give_up, 9 << 20);
+        assert_eq!(Marks::new(12 << 20, 5000 << 20).give_up, 9 << 20);
     }
 }
