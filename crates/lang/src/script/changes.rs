@@ -102,7 +102,7 @@ impl Study {
         TrialCode { body, effects, nodes, loose }
     }
 
-    pub fn nodes_run<'a>(&'a self, code: &'a Node, effects: &'a Effects) -> impl Iterator<Item = &'a Node> {
+    pub(super) fn nodes_run<'a>(&'a self, code: &'a Node, effects: &'a Effects) -> impl Iterator<Item = &'a Node> {
         effects.functions.iter().map(|&function| &*self.tree[function].body).chain([code]).flat_map(Node::running)
     }
 
@@ -112,7 +112,7 @@ impl Study {
     }
 
     /// The expression that makes an object.
-    pub fn site_of(&self, object: Obj) -> Option<NodeId> {
+    pub(super) fn site_of(&self, object: Obj) -> Option<NodeId> {
         match *self.flow.object(object) {
             Object::Instance(site, _)
             | Object::Display(site)

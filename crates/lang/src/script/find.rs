@@ -256,7 +256,7 @@ impl Study {
     }
 
     /// Every expression that a variable or a field is given by an assignment, a call or a default.
-    pub fn assigned(&self, node: &Node) -> Vec<Node> {
+    pub(super) fn assigned(&self, node: &Node) -> Vec<Node> {
         let mut values = Vec::new();
         let alike =
             |target: &Node| matches!(node.kind, Kind::Variable(_) | Kind::Attribute(_)) && target.kind == node.kind;

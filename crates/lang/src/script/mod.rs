@@ -5,6 +5,7 @@ mod changes;
 mod context;
 mod find;
 mod ledger;
+mod pools;
 mod prepare;
 mod printed;
 mod records;

@@ -133,13 +133,12 @@ impl Reader<'_> {
             .map_or(value.clone(), |filter| Kind::If.with([filter, value.clone(), Node::integer(0, span)], span));
         let compares = |test: &&Node| matches!(test.kind, Kind::Compare(_));
         let inputs = || self.ledger.lists[*list].record.sites.iter().flat_map(|site| site.inputs());
-        let [endless, unbounded] =
-            [false, true].map(|or_tested| inputs().any(|it| self.counts_rounds(&it, or_tested, 6)));
-        let test = measure.all().find(compares).filter(|_| endless).map(|test| test.span);
+        let counts_rounds = |or_tested| inputs().any(|it| self.counts_rounds(&it, or_tested, 6));
+        let test = measure.all().find(compares).filter(|_| counts_rounds(false)).map(|test| test.span);
         let total = match test {
             _ if !(tests || either || plain) => return None,
             // A count of rounds that only some rows add is no tally.
-            _ if unbounded && filter.is_some() && plain && value.variable().is_none() => return None,
+            _ if filter.is_some() && plain && value.variable().is_none() && counts_rounds(true) => return None,
             Some(test) => {
                 let name = self.study.text(test).to_owned();
                 Formula::Bin(self.ledger.measure_apart(self.study, *list, measure, name), None)
