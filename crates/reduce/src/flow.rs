@@ -4,6 +4,11 @@ use std::cell::OnceCell;
 
 use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Var};
 
+// The solver's kinds of node whose options are weighed and added up.
+pub(crate) const CHANCE: Operand = Operand::int(0);
+pub(crate) const EACH: Operand = Operand::int(3);
+pub(crate) const WEIGHTED: [Operand; 2] = [CHANCE, EACH];
+
 /// For each block, the reachable blocks that lead to it, once per edge.
 pub(crate) fn predecessors(graph: &Graph, order: &[BlockId]) -> Vec<Vec<BlockId>> {
     let mut predecessors = vec![Vec::new(); graph.blocks.len()];
@@ -181,6 +186,11 @@ impl<'a> Flow<'a> {
 
     pub(crate) fn dominators(&self) -> &Dominators {
         self.dominators.get_or_init(|| Dominators::new(&self.order, &self.predecessors))
+    }
+
+    /// The block in which `operand` gets its value, unless it is a constant.
+    pub(crate) fn home(&self, operand: Operand) -> Option<BlockId> {
+        self.definitions[operand.var()?.index()].block()
     }
 
     /// The first block from `block` on that is a merge, or that ends in more than a jump.

@@ -5,7 +5,7 @@ use foregone_runtime::IntOp;
 use foregone_specialise::ir::{BlockId, Destination, End, Exit, Graph, Instruction, Op, Operand};
 
 use crate::copy::Copied;
-use crate::flow::Flow;
+use crate::flow::{EACH, Flow, WEIGHTED};
 use crate::linear::Linear;
 use crate::site_code::{Code, combine};
 use crate::{Machine, Settings};
@@ -14,9 +14,6 @@ use crate::{Machine, Settings};
 const MOST_EDGES: usize = 64;
 const MOST_COPIED: usize = 1200;
 const LARGEST_TOTAL: i64 = 1 << 24;
-
-const CHANCE: Operand = Operand::int(0);
-const EACH: Operand = Operand::int(3);
 
 /// A site's code that uses no memory, and whose edges are all of one draw or `each`.
 struct Listing {
@@ -83,7 +80,7 @@ impl Listing {
         }
         totals.dedup();
         let total = totals.pop().filter(|_| is_steady && totals.is_empty());
-        Some(Self { graph, kind: kind.filter(|kind| [CHANCE, EACH].contains(kind))?, edges, total })
+        Some(Self { graph, kind: kind.filter(|kind| WEIGHTED.contains(kind))?, edges, total })
     }
 
     fn instruction(&self, edge: &Listed) -> &Instruction {

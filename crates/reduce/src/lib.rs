@@ -21,7 +21,7 @@ mod unroll;
 use foregone_lang::Span;
 use foregone_lang::bytecode::Name;
 use foregone_runtime::{Pool, Tags};
-use foregone_specialise::ir::{Exit, Op, Operand};
+use foregone_specialise::ir::{Exit, Op};
 use foregone_specialise::{Form, Lesson, Lessons, Origin, Specialised};
 use rustc_hash::FxHashMap;
 
@@ -30,7 +30,7 @@ pub use ranges::Bounds;
 pub use site_code::Code;
 pub use sites::{Field, Site};
 
-use crate::flow::Flow;
+use crate::flow::{CHANCE, Flow};
 use crate::reductions::{cards, intervals, lists, strings, twins};
 use crate::simplify::Aliases;
 use crate::site_code::Builder;
@@ -118,7 +118,7 @@ pub fn reduce(play: &mut Specialised, settings: Settings) -> Machine {
     let returns = ends().any(|end| matches!(end.exit, Exit::Return | Exit::Learn(Lesson::Result(_))));
     let rejects = ends().any(|end| end.exit == Exit::Reject);
     let draws = order.iter().flat_map(|&block| &graph.blocks[block].code).any(|each| each.op == Op::Random);
-    let chance = draws || ends().any(|end| end.exit == Exit::Node && end.operands[0] == Operand::int(0));
+    let chance = draws || ends().any(|end| end.exit == Exit::Node && end.operands[0] == CHANCE);
     let columns = match play.form {
         _ if settings.kind == Kind::Impartial => 0,
         Form::Tuple(columns) => columns as usize,

@@ -1,7 +1,7 @@
 //! Loops that count up by one.
 
 use foregone_runtime::IntOp;
-use foregone_specialise::ir::{BlockId, Exit, Op, Operand};
+use foregone_specialise::ir::{BlockId, Exit, Graph, Op, Operand};
 
 use crate::flow::Flow;
 use crate::simplify::Aliases;
@@ -23,6 +23,14 @@ impl Count {
         let mut rounds = flow.incoming(head, place).filter(|&(from, _)| flow.ranks[from] >= flow.ranks[head]);
         let goes_on = |from: BlockId| flow.dominators().dominates(block.end.targets[0].block, from);
         rounds.all(|(from, argument)| argument == next && goes_on(from)).then_some(Self { place, next, end })
+    }
+}
+
+/// Has the loop at `head`, whose count is `next`, go on as if the round just run had been that of `last`.
+pub(crate) fn skip_to(graph: &mut Graph, flow: &Flow, head: BlockId, next: Operand, last: Operand) {
+    for &latch in &flow.predecessors[head] {
+        let arguments = graph.blocks[latch].end.targets[0].arguments.iter_mut();
+        arguments.filter(|argument| **argument == next).for_each(|argument| *argument = last);
     }
 }
 

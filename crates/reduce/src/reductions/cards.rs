@@ -68,7 +68,7 @@ impl Tables {
 /// For each of the `cards` that the graph reads at `deck`, the place of the first one like it.
 pub(crate) fn alike(flow: &Flow, play: &Specialised, deck: Place, cards: &[Value], pool: &Pool) -> Vec<usize> {
     let mut tables = Tables::default();
-    tables.add(Holder::Memory(play.aliases[deck.objects as usize], None), vec![cards.to_vec()]);
+    tables.add(Holder::Memory(play.class(deck), None), vec![cards.to_vec()]);
     while std::mem::take(&mut tables.changed) {
         flow.instructions().for_each(|(_, instruction)| follow(flow, instruction, &mut tables, play, pool));
         for (_, argument, parameter) in flow.arguments() {
@@ -91,7 +91,7 @@ fn follow(
     play: &Specialised,
     pool: &Pool,
 ) {
-    let class = |place: Place| play.aliases[place.objects as usize];
+    let class = |place| play.class(place);
     let result = Holder::Value(to.map_or(Operand::int(0), Operand::Var));
     // The operands that are only passed on.
     let passed = match *op {

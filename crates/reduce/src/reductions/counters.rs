@@ -41,7 +41,7 @@ pub(super) fn saturate_items(flow: &Flow, ranges: &Ranges, sites: &mut [Site], p
     }
     let own_class = |op| {
         let place = if let Op::New(_, place) = op { Some(place) } else { op.place() };
-        place.map(|place| play.aliases[place.objects as usize])
+        place.map(|place| play.class(place))
     };
     let (mut read_whole, mut stored) = (FxHashSet::default(), FxHashMap::<u32, Vec<Range>>::default());
     for (block, Instruction { op, operands, .. }) in flow.instructions() {

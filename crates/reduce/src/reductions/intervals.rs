@@ -6,8 +6,8 @@ use foregone_specialise::ir::{BlockId, Exit, Graph, Instruction, Op, Operand, Va
 use rustc_hash::FxHashMap;
 
 use super::scans::{self, Index};
-use crate::flow::{Definition, Flow};
-use crate::loops::Count;
+use crate::flow::{CHANCE, Definition, Flow};
+use crate::loops::{self, Count};
 
 /// How many instructions deep the other side of a comparison is worked out before the draw.
 const DEEPEST: usize = 5;
@@ -30,7 +30,7 @@ pub(crate) fn merge_options(graph: &mut Graph) -> bool {
     let mut changed = false;
     for &node in &flow.order {
         let end = &original.blocks[node].end;
-        if end.exit == Exit::Node && end.operands[0] == Operand::int(0) {
+        if end.exit == Exit::Node && end.operands[0] == CHANCE {
             changed |= merge(graph, &flow, flow.past_jumps(end.targets[0].block)).is_some();
         }
     }
@@ -43,10 +43,8 @@ fn merge(graph: &mut Graph, flow: &Flow, check: BlockId) -> Option<()> {
     let (test, index) = (flow.instruction(blocks[check].end.operands[0])?, Index::new(flow, draw));
     let fork =
         scans::drawing_fork(flow, &index, check).filter(|&fork| blocks[fork].end.operands[0] == Operand::int(1))?;
-    let is_early = |operand: Operand| {
-        let home = operand.var().and_then(|var| flow.definitions[var.index()].block());
-        home.is_none_or(|block| block != check && flow.dominators().dominates(block, check))
-    };
+    let is_early =
+        |operand| flow.home(operand).is_none_or(|home| home != check && flow.dominators().dominates(home, check));
     let borders = borders(flow, draw, test, check).filter(|borders| borders.len() <= MOST_BORDERS)?;
     let mut others = borders.iter().flat_map(|border| border.terms.iter().map(|&(_, term)| term).chain([border.other]));
     (is_early(end) && others.all(|other| can_move(flow, other, &is_early, DEEPEST))).then_some(())?;
@@ -67,10 +65,7 @@ fn merge(graph: &mut Graph, flow: &Flow, check: BlockId) -> Option<()> {
     let (weight, last) =
         (writer.word(IntOp::Subtract, next, Operand::Var(draw)), writer.word(IntOp::Subtract, next, Operand::int(1)));
     graph.blocks[fork].end.operands[0] = weight;
-    for &latch in &flow.predecessors[check] {
-        let arguments = &mut graph.blocks[latch].end.targets[0].arguments;
-        arguments.iter_mut().filter(|argument| **argument == Operand::Var(draw)).for_each(|argument| *argument = last);
-    }
+    loops::skip_to(graph, flow, check, Operand::Var(draw), last);
     Some(())
 }
 

@@ -56,8 +56,7 @@ pub(super) fn simplify(
 
 /// The graph, with its loops fitted to the lists that are not in their real order.
 pub(crate) fn fitted<'a>(flow: &'a Flow, sites: &[Site], play: &'a Specialised, settings: Settings) -> Cow<'a, Graph> {
-    let class = |place: Place| play.aliases[place.objects as usize];
-    let sorted = |rule: &Rule| if let Rule::Sort { place, .. } = *rule { Some(class(place)) } else { None };
+    let sorted = |rule: &Rule| if let Rule::Sort { place, .. } = *rule { Some(play.class(place)) } else { None };
     let sorted = FxHashSet::from_iter(sites.iter().flat_map(|site| &site.rules).filter_map(sorted));
     let mut graph = Cow::Borrowed(flow.graph);
     let mut lists = Lists { flow, play, scans: FxHashMap::default() };
@@ -73,7 +72,7 @@ pub(crate) fn fitted<'a>(flow: &'a Flow, sites: &[Site], play: &'a Specialised, 
     for draw in flow.order.iter().filter(|_| merges).filter_map(|&node| Draw::at(flow, node)) {
         let Draw { load, node, place, .. } = draw;
         let is_free = |list| {
-            sorted.contains(&class(place))
+            sorted.contains(&play.class(place))
                 && lists.scan(load, place).is_some()
                 && lists.order_matters(list, place, node, &|_| false).is_none()
         };
@@ -96,7 +95,7 @@ pub(crate) fn refuted(flow: &Flow, play: &Specialised) -> Vec<Origin> {
 
 impl<'a> Lists<'a> {
     fn touches(&self, instruction: &Instruction, place: Place) -> bool {
-        let class = |place: Place| self.play.aliases[place.objects as usize];
+        let class = |place| self.play.class(place);
         let is_object = |operand: &&Operand| self.flow.graph.tags_of(**operand).meets(Tags::OBJECT);
         match instruction.op {
             Op::New(_, own) => class(own) == class(place),
@@ -169,7 +168,7 @@ impl<'a> Lists<'a> {
                 }
                 _ => fixed.is_some_and(|length| operand == Operand::int(length as i64)),
             };
-            let scan = scans::find(flow, access, &self.play.aliases, &is_length);
+            let scan = scans::find(flow, access, self.play, &is_length);
             self.scans.insert(key, scan);
         }
         self.scans[&key].as_ref()

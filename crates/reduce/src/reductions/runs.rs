@@ -5,10 +5,10 @@
 use foregone_runtime::{IntOp, Pool, Tags};
 use foregone_specialise::ir::{BlockId, End, Exit, Graph, Instruction, Op, Operand, Place};
 
-use super::scans::{Index, WEIGHTED};
-use crate::flow::Flow;
+use super::scans::Index;
+use crate::flow::{Flow, WEIGHTED};
 use crate::fold::frozen;
-use crate::loops::Count;
+use crate::loops::{self, Count};
 
 /// With shorter runs than this, a constant list does better to have its loop written out.
 const LONG_RUN: usize = 6;
@@ -45,8 +45,7 @@ impl<'a> Draw<'a> {
             Op::Load(place) if is_plain && load.operands[1] == index => Some((load, place)),
             _ => None,
         })?;
-        let home = load.operands[0].var().and_then(|list| flow.definitions[list.index()].block());
-        let is_early = home.is_none_or(|home| flow.dominators().dominates(home, node));
+        let is_early = flow.home(load.operands[0]).is_none_or(|home| flow.dominators().dominates(home, node));
         is_early.then_some(Self { load, node, place, check, fork, index, end })
     }
 
@@ -82,9 +81,6 @@ impl<'a> Draw<'a> {
         graph.blocks[compare].end = End::new(Exit::Branch, &[is_same], &[again, out]);
         graph.blocks[again].end = End::jump(head, vec![next]);
         graph.blocks[out].end = End { operands: [weight].into_iter().collect(), ..forking };
-        for &latch in &flow.predecessors[self.check] {
-            let arguments = graph.blocks[latch].end.targets[0].arguments.iter_mut();
-            arguments.filter(|argument| **argument == self.index).for_each(|argument| *argument = Operand::Var(last));
-        }
+        loops::skip_to(graph, flow, self.check, self.index, Operand::Var(last));
     }
 }

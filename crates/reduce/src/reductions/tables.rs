@@ -2,7 +2,7 @@
 
 use foregone_runtime::Tags;
 use foregone_specialise::Specialised;
-use foregone_specialise::ir::{BlockId, Instruction, Op, Operand, Place};
+use foregone_specialise::ir::{BlockId, Instruction, Op, Operand};
 use rustc_hash::FxHashSet;
 
 use super::Rule;
@@ -10,7 +10,7 @@ use crate::Site;
 use crate::flow::Flow;
 
 pub(super) fn share(flow: &Flow, sites: &mut [Site], play: &Specialised) {
-    let class = |place: Place| play.aliases[place.objects as usize];
+    let class = |place| play.class(place);
     let rearranged: Vec<u32> = sites.iter().flat_map(|site| &site.rules).filter_map(Rule::place).map(class).collect();
     for site in sites.iter_mut().filter(|site| !site.contents.objects.is_empty()) {
         let mut changing: FxHashSet<u32> = rearranged.iter().copied().collect();

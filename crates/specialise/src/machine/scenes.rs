@@ -34,9 +34,14 @@ impl Specialised<'_> {
         (self.machine.kind(&Val::Dyn(var, of)) == Some(LIST)).then(|| self.machine.place(of, None))
     }
 
+    /// A number that `place` shares with every place that may hold the same objects.
+    pub fn class(&self, place: Place) -> u32 {
+        self.aliases[place.objects as usize]
+    }
+
     /// Whether `operand` may be an object of `place`, or lead to one.
     pub fn may_reach(&self, operand: Operand, place: Place) -> bool {
-        self.reach(operand).contains(&self.aliases[place.objects as usize])
+        self.reach(operand).contains(&self.class(place))
     }
 
     /// The [`aliases`](Self::aliases) of all objects that `operand` may be or lead to. All, if it is no known object.

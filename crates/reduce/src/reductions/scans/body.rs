@@ -1,12 +1,12 @@
 //! What the rounds of a scan may change, and how they may end it.
 
-use foregone_specialise::Lesson;
 use foregone_specialise::ir::{BlockId, Exit, Instruction, Op, Operand, Place, Var};
+use foregone_specialise::{Lesson, Specialised};
 use rustc_hash::FxHashSet;
 
 use super::carried::Carried;
-use super::{EarlyExit, Index, Scan, WEIGHTED};
-use crate::flow::Flow;
+use super::{EarlyExit, Index, Scan};
+use crate::flow::{Flow, WEIGHTED};
 use crate::loops::Count;
 
 /// The blocks of a loop, which `check` ends.
@@ -18,12 +18,11 @@ pub(super) struct Body<'a> {
 
 impl Body<'_> {
     pub(super) fn is_outside(&self, operand: Operand) -> bool {
-        let home = operand.var().and_then(|var| self.flow.definitions[var.index()].block());
-        home.is_none_or(|block| !self.blocks.contains(&block))
+        self.flow.home(operand).is_none_or(|block| !self.blocks.contains(&block))
     }
 
     /// `None` if one round might see what another has changed.
-    pub(super) fn changes(&self, list: Operand, index: Index, aliases: &[u32]) -> Option<Scan> {
+    pub(super) fn changes(&self, list: Operand, index: Index, play: &Specialised) -> Option<Scan> {
         let flow = self.flow;
         let code = || flow.instructions().filter(|(block, _)| self.blocks.contains(block));
         let (mut copies, mut replaced) = (Vec::new(), None);
@@ -36,7 +35,7 @@ impl Body<'_> {
                 _ => return None,
             }
         }
-        let may_meet = |a: Place, b: Place| aliases[a.objects as usize] == aliases[b.objects as usize];
+        let may_meet = |a: Place, b: Place| play.class(a) == play.class(b);
         let sees_change = |Instruction { op, operands, .. }: &Instruction, place: Place| {
             let is_copy =
                 |&(copy, other, _): &(Var, Place, _)| may_meet(place, other) && !flow.is_newer(copy, operands[0]);
@@ -126,9 +125,8 @@ impl Body<'_> {
                 _ => true,
             }
         }) && self.inner_loops().all(|head| {
-            let bound = Count::at(flow, head)
-                .map(|count| count.end.var().and_then(|var| flow.definitions[var.index()].block()));
-            bound.is_some_and(|home| home.is_none_or(|home| flow.ranks[home] < flow.ranks[head]))
+            let is_fixed = |end| flow.home(end).is_none_or(|home| flow.ranks[home] < flow.ranks[head]);
+            Count::at(flow, head).is_some_and(|count| is_fixed(count.end))
         })
     }
 

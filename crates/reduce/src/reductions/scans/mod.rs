@@ -13,14 +13,12 @@ mod index;
 use body::Body;
 use carried::Carried;
 use early_exit::EarlyExit;
+use foregone_specialise::Specialised;
 use foregone_specialise::ir::{BlockId, Instruction, Operand, Place, Var};
 pub(super) use index::{Index, drawing_fork};
 use rustc_hash::FxHashSet;
 
 use crate::flow::Flow;
-
-/// The solver's kinds of node whose options are weighed and added up: chance, and `each`.
-pub(super) const WEIGHTED: [Operand; 2] = [Operand::int(0), Operand::int(3)];
 
 pub(super) struct Scan {
     pub(super) list: Operand,
@@ -38,13 +36,13 @@ pub(super) struct Scan {
 pub(super) fn find(
     flow: &Flow,
     access: &Instruction,
-    aliases: &[u32],
+    play: &Specialised,
     is_length: &dyn Fn(Operand) -> bool,
 ) -> Option<Scan> {
     let (list, position) = (access.operands[0], access.operands.get(1)?.var()?);
     let index = Index::new(flow, position);
     let test = index.counts_from_zero().then(|| index.only_indexes(flow, list, is_length))??;
-    let home = |var: Var| flow.definitions[var.index()].block();
+    let home = |var: Var| flow.home(Operand::Var(var));
     let check = home(test).filter(|&block| flow.graph.blocks[block].end.operands[..] == [Operand::Var(test)])?;
     if drawing_fork(flow, &index, check).is_some() {
         return Some(Scan { list, index: index.vars, copies: Vec::new(), replaces: false, early_exit: None });
@@ -52,6 +50,6 @@ pub(super) fn find(
     let inside = |&block: &BlockId| index.vars.iter().any(|&var| flow.is_live(block, var) || home(var) == Some(block));
     let body = Body { flow, check, blocks: flow.order.iter().copied().filter(inside).collect() };
     let carried = Carried::new(flow, &index, &body.blocks).filter(|_| body.is_outside(list))?;
-    let scan = body.changes(list, index, aliases)?;
+    let scan = body.changes(list, index, play)?;
     body.with_exits(scan, &carried)
 }
